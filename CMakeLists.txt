@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(wattline VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WATTLINE_TESTS "Build the tests" OFF)
+option(WATTLINE_BENCHMARKS "Build the benchmarks" OFF)
+option(WATTLINE_WERROR "Treat compiler warnings as errors" OFF)
+set(WATTLINE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Components.cmake)
+
+foreach(folder base wire probe model sensors store record formats analysis render app cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+  add_subdirectory(examples)
+endif()
+
+if(WATTLINE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WATTLINE_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,30 @@
+# Third-party libraries. Static archives come first, so that a build can be copied to another machine.
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(FastFloat REQUIRED)
+
+# Defines the imported target `name` if the header and one of the libraries exist.
+function(wattline_find_library name header)
+  list(TRANSFORM ARGN REPLACE "(.+)" "lib\\1.a" OUTPUT_VARIABLE archives)
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY NAMES ${archives} ${ARGN})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    add_library(external::${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(external::${name} PROPERTIES
+      IMPORTED_LOCATION ${${name}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+  endif()
+endfunction()
+
+wattline_find_library(zstd zstd.h zstd)
+wattline_find_library(zlib zlib.h z)
+if(NOT TARGET external::zstd OR NOT TARGET external::zlib)
+  message(FATAL_ERROR "wattline needs zstd and zlib with their headers (Debian: libzstd-dev zlib1g-dev)")
+endif()
+
+wattline_find_library(otf2 otf2/otf2.h open-trace-format2 otf2)
+if(NOT TARGET external::otf2)
+  message(STATUS "wattline: OTF2 was not found, so this build cannot read Score-P traces")
+endif()

@@ -1,0 +1,9 @@
+#include "base/version.hpp"
+
+namespace wattline {
+
+std::string_view version() {
+  return WATTLINE_VERSION;
+}
+
+}  // namespace wattline
