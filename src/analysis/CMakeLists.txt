@@ -1,0 +1,1 @@
+wattline_component(analysis USES model)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <functional>
+
+namespace wattline {
+
+/// Exit statuses that every command shares.
+inline constexpr int exit_done = 0;
+inline constexpr int exit_bad_input = 2;
+
+struct Command {
+  CLI::App* definition = nullptr;
+  /// Runs with the parsed flags and gives the exit status. An exception becomes one message on stderr.
+  std::function<int()> run;
+  /// The exit status for bad usage and for an exception.
+  int failure_status = exit_bad_input;
+};
+
+Command add_sensors_command(CLI::App& app);
+Command add_record_command(CLI::App& app);
+Command add_report_command(CLI::App& app);
+
+}  // namespace wattline

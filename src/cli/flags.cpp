@@ -1,0 +1,26 @@
+#include "cli/flags.hpp"
+
+#include "base/error.hpp"
+#include "base/formatted.hpp"
+
+namespace wattline {
+
+Nanos positive_duration(std::string_view flag, std::string_view value) {
+  const auto duration = parse_duration(value);
+  if (!duration || *duration <= 0) {
+    throw Error(formatted("{} '{}' is not a time above zero", flag, value),
+                "write it like 10ms, 2.5s or 10m");
+  }
+  return *duration;
+}
+
+std::filesystem::path existing_sysroot(const std::string& value) {
+  std::error_code error;
+  if (!std::filesystem::is_directory(value, error)) {
+    throw Error(formatted("--sysroot '{}' is not a folder", value),
+                "give the folder that holds the sys tree");
+  }
+  return std::filesystem::absolute(value);
+}
+
+}  // namespace wattline

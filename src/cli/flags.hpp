@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "base/time.hpp"
+
+namespace wattline {
+
+/// The value of a flag that takes a time above zero. Throws `Error`, naming the flag.
+Nanos positive_duration(std::string_view flag, std::string_view value);
+
+/// The value of --sysroot. Throws `Error` unless it is a folder.
+std::filesystem::path existing_sysroot(const std::string& value);
+
+}  // namespace wattline

@@ -1,0 +1,72 @@
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "base/formatted.hpp"
+#include "base/version.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+
+namespace wattline {
+namespace {
+
+const Command* chosen_command(const std::vector<Command>& commands) {
+  for (const Command& command : commands) {
+    if (command.definition->parsed()) return &command;
+  }
+  return nullptr;
+}
+
+/// CLI11 reports a missing argument ahead of the unknown word that usually caused it.
+std::string usage_fault(const CLI::App& app, const CLI::ParseError& error) {
+  const std::vector<std::string> unknown = app.remaining(true);
+  if (unknown.empty() || unknown.front() == "--") return error.what();
+  const bool is_flag = unknown.front().starts_with('-');
+  const bool has_command = !app.get_subcommands().empty();
+  return formatted("unknown {} '{}'", is_flag ? "flag" : (has_command ? "argument" : "command"),
+                   unknown.front());
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("wattline: where a GPU or HPC job's joules went", "wattline");
+  app.set_version_flag("--version", formatted("wattline {}", version()));
+  app.require_subcommand(1);
+  const std::vector<Command> commands{
+      // add_sensors_command(app),
+
+      // add_record_command(app),
+
+      // add_report_command(app),
+  };
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const Command* command = chosen_command(commands);
+    const std::string name = command != nullptr ? command->definition->get_name() + " " : "";
+    print_message(formatted("{}; see 'wattline {}--help'", usage_fault(app, error), name));
+    return command != nullptr ? command->failure_status : exit_bad_input;
+  }
+
+  const Command& command = *chosen_command(commands);
+  try {
+    return command.run();
+  } catch (const std::exception& error) {
+    print_message(error.what());
+    return command.failure_status;
+  }
+}
+
+}  // namespace
+}  // namespace wattline
+
+int main(int argc, char** argv) {
+  try {
+    return wattline::run(argc, argv);
+  } catch (const std::exception& error) {
+    wattline::print_message(error.what());
+    return wattline::exit_bad_input;
+  }
+}

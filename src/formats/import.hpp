@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/recording.hpp"
+
+namespace wattline {
+
+struct ImportOptions {
+  std::optional<Nanos> utc_offset;    ///< For dates without a zone. Unset means local time.
+  std::optional<Nanos> interval;      ///< The time between rows, for a log without times.
+  std::optional<std::string> column;  ///< The power or energy column or metric to use, without its unit.
+};
+
+/// Reads another tool's file, recognised by its content, as one recording per node. Throws `Error` for a
+/// file that is missing, foreign or ambiguous, or a power log that yields no joules.
+std::vector<Recording> import_recordings(const std::filesystem::path& path, const ImportOptions& options);
+
+/// Reads a table of regions and makes it the timeline of `recording`, on that recording's time axis and
+/// devices. Throws `Error` for a bad table, or one that lies wholly outside the readings.
+void import_regions(const std::filesystem::path& path, const ImportOptions& options, Recording& recording);
+
+/// "+01:00", "-0530", "Z" and the like.
+std::optional<Nanos> parse_utc_offset(std::string_view text);
+
+/// A date with a time of day, as Unix time.
+std::optional<Nanos> parse_date(std::string_view text, std::optional<Nanos> utc_offset);
+
+}  // namespace wattline

@@ -1,0 +1,1 @@
+wattline_component(model USES base)

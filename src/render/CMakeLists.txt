@@ -1,0 +1,1 @@
+wattline_component(render USES analysis LINKS nlohmann_json::nlohmann_json)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "model/recording.hpp"
+
+namespace wattline {
+
+/// The clocks that stamp what a node file holds. The values are stored.
+enum class Clock : std::uint8_t {
+  monotonic = 0,  ///< CLOCK_MONOTONIC in nanoseconds: the file's own axis, which needs no pairs.
+  unix_time = 1,  ///< CLOCK_REALTIME in nanoseconds.
+  cpu_ticks = 2,  ///< The TSC, or Arm's virtual counter.
+};
+
+/// An event as a probe stamped it.
+struct RawEvent {
+  std::int64_t ticks = 0;
+  std::uint32_t subject = 0;
+  EventType type = EventType::begin;
+};
+
+/// Turns what a recorder learns into the bytes of a node file. It does no I/O, so a slow file system need
+/// not hold up its caller, and it is not thread-safe.
+class NodeEncoder {
+ public:
+  NodeEncoder(const Provenance& provenance, const Inventory& inventory);
+  NodeEncoder(NodeEncoder&&) noexcept;
+  NodeEncoder& operator=(NodeEncoder&&) noexcept;
+  ~NodeEncoder();
+
+  void add_reading(ChannelIndex channel, Nanos time, std::int64_t raw);
+  void add_failure(ChannelIndex channel, Nanos time, std::string_view reason);
+
+  /// `clock` read `ticks` at monotonic `time`. Events need two pairs of their clock, and are most exact
+  /// with one on each side, so add a pair before each `take_bytes`.
+  void add_clock_pair(Clock clock, std::int64_t ticks, Nanos time);
+
+  /// Each call makes a new index, counting from zero.
+  ActivityIndex define_activity(const Activity& activity);
+  LaneIndex define_lane(const Lane& lane);
+  /// A lane's events come in its own order. Lanes may be any amount apart in time.
+  void add_events(LaneIndex lane, Clock clock, std::span<const RawEvent> events);
+  void add_dropped_events(std::uint64_t count);
+
+  void add_warning(const Warning& warning);
+  /// A program starts or ends. With several, the node's span is from the first start to the last end, and
+  /// its status is the first that is not zero.
+  void mark_start(Nanos time);
+  void mark_end(Nanos time, std::optional<int> exit_status);
+  /// Nothing more will come. A file without this mark is incomplete.
+  void mark_complete();
+
+  /// Whole chunks for all that was added since the last call, to be appended to the file.
+  std::string take_bytes();
+  /// About how much is waiting for `take_bytes`.
+  std::size_t pending_bytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wattline

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/recording.hpp"
+
+namespace wattline {
+
+/// Reads a node file as far as it has been written. Damage and a missing end become warnings; events stay
+/// in the file until they are replayed. Throws `Error` if nothing in it can be used.
+Recording read_node_file(const std::filesystem::path& path);
+
+/// The file's first chunk alone. Throws `Error` like `read_node_file`.
+Provenance read_provenance(const std::filesystem::path& path);
+
+}  // namespace wattline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace wattline {
+
+/// True for a folder that has a run's manifest or a node file.
+bool is_run_folder(const std::filesystem::path& path);
+
+/// Makes the folder and its manifest where they are missing. Several nodes may call it at once.
+/// Throws `Error` if it cannot, or if `path` holds anything but a run.
+void create_run_folder(const std::filesystem::path& path);
+
+/// Deletes a run's own files and nothing else. Throws `Error` if it cannot.
+void clear_run_folder(const std::filesystem::path& path);
+
+/// Sorted by name.
+std::vector<std::filesystem::path> list_node_files(const std::filesystem::path& run);
+
+std::filesystem::path node_file_path(const std::filesystem::path& run, std::string_view step,
+                                     std::string_view node);
+
+/// Opens a new node file for appending what `NodeEncoder` gives. Throws `Error` if it exists.
+UniqueFd create_node_file(const std::filesystem::path& path);
+
+}  // namespace wattline
