@@ -1,0 +1,1 @@
+wattline_component(formats USES model LINKS external::zlib external::zstd)

@@ -1,0 +1,34 @@
+#include "formats/import.hpp"
+
+#include <array>
+#include <system_error>
+#include <utility>
+
+#include "formats/power/nvidia_smi.hpp"
+#include "formats/power/plain_table.hpp"
+#include "formats/unrecognised.hpp"
+
+namespace wattline {
+
+std::vector<Recording> import_recordings(const std::filesystem::path& path, const ImportOptions& options) {
+  using namespace formats;
+  // Each looks at the first lines and declines what is not its own. The most particular comes first.
+  constexpr std::array text_importers{read_nvidia_smi, read_plain_table, read_bare_watts};
+
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    throw Error::in_file(path.string(), "is a folder that holds neither a run nor an OTF2 archive",
+                         known_inputs);
+  }
+  LineReader lines(path);
+  refuse_unless_text(lines, known_inputs);
+  for (const auto importer : text_importers) {
+    if (auto recording = importer(lines, options)) {
+      std::vector<Recording> recordings;
+      recordings.push_back(std::move(*recording));
+      return recordings;
+    }
+  }
+  throw unrecognised_text(lines);
+}
+
+}  // namespace wattline

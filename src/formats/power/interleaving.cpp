@@ -1,0 +1,71 @@
+#include "formats/power/interleaving.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace wattline::formats {
+namespace {
+
+constexpr std::size_t most_gpus = 16;
+constexpr std::size_t sample_rows = 4096;
+
+template <typename Value>
+Value quantile(std::vector<Value> values, double share) {
+  if (values.empty()) return {};
+  const auto chosen =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, chosen);
+  return *chosen;
+}
+
+std::vector<double> changes_over(std::span<const double> values, std::size_t lag) {
+  std::vector<double> changes;
+  for (std::size_t row = lag; row < values.size(); ++row) {
+    const double change = std::abs(values[row] - values[row - lag]);
+    if (!std::isnan(change)) changes.push_back(change);
+  }
+  return changes;
+}
+
+/// The number of rows in each run whose steps are at most `longest_step`.
+std::vector<std::size_t> run_lengths(std::span<const Nanos> times, Nanos longest_step) {
+  std::vector<std::size_t> lengths{1};
+  for (std::size_t row = 1; row < times.size(); ++row) {
+    if (std::abs(times[row] - times[row - 1]) > longest_step) lengths.push_back(0);
+    ++lengths.back();
+  }
+  return lengths;
+}
+
+}  // namespace
+
+std::optional<Bursts> find_bursts(std::span<const Nanos> times) {
+  const auto sample = times.first(std::min(times.size(), sample_rows));
+  std::vector<Nanos> steps;
+  for (std::size_t row = 1; row < sample.size(); ++row) steps.push_back(sample[row] - sample[row - 1]);
+  // Even with the most GPUs, one step in sixteen is a wait.
+  const Nanos wait = quantile(steps, 0.96);
+  if (wait <= 0) return std::nullopt;
+
+  auto lengths = run_lengths(sample, wait / 2);
+  const std::size_t usual = quantile(lengths, 0.5);
+  const auto typical = static_cast<std::size_t>(std::ranges::count(lengths, usual));
+  if (usual < 2 || usual > most_gpus || typical < 2 || typical * 3 < lengths.size() * 2) return std::nullopt;
+
+  lengths = run_lengths(times, wait / 2);
+  if (lengths.back() < usual) lengths.pop_back();
+  return Bursts{usual, std::ranges::count(lengths, usual) == std::ssize(lengths)};
+}
+
+std::optional<std::size_t> find_value_cycle(std::span<const double> values, double noise) {
+  values = values.first(std::min(values.size(), sample_rows));
+  const double between_neighbours = quantile(changes_over(values, 1), 0.55);
+  if (between_neighbours <= noise) return std::nullopt;
+  for (std::size_t lag = 2; lag <= most_gpus && lag * 4 <= values.size(); ++lag) {
+    if (quantile(changes_over(values, lag), 0.75) * 3 < between_neighbours) return lag;
+  }
+  return std::nullopt;
+}
+
+}  // namespace wattline::formats

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "base/time.hpp"
+
+namespace wattline::formats {
+
+/// A logger that polls several devices writes their rows in bursts, with a wait between.
+struct Bursts {
+  std::size_t rows = 0;  ///< In the usual burst.
+  bool regular = false;  ///< Every burst has that many, but for a shorter last one.
+};
+
+/// Nothing where the rows come one by one.
+std::optional<Bursts> find_bursts(std::span<const Nanos> times);
+
+/// The number of rows after which values come round again, where neighbours differ by more than `noise` and
+/// by far more than rows that far apart.
+std::optional<std::size_t> find_value_cycle(std::span<const double> values, double noise);
+
+}  // namespace wattline::formats

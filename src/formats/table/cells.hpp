@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace wattline::formats {
+
+/// Splits a row into trimmed cells, undoing quotes in place. If a quoted cell is still open at the end, it
+/// changes nothing and returns false.
+bool split_cells(std::span<char> row, char separator, std::vector<std::string_view>& cells);
+
+}  // namespace wattline::formats

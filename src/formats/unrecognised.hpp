@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/error.hpp"
+#include "formats/text/line_reader.hpp"
+
+namespace wattline::formats {
+
+inline constexpr std::string_view known_inputs =
+    "give a run folder, an OTF2 archive, an nvidia-smi --query-gpu CSV, or a table of time_s with power_w or "
+    "energy_j";
+
+/// Throws for an input that is empty, binary or JSON.
+void refuse_unless_text(const LineReader& lines, std::string_view remedy);
+
+/// Says what a text input that no importer took seems to be.
+Error unrecognised_text(const LineReader& lines);
+
+}  // namespace wattline::formats
