@@ -8,15 +8,9 @@
 #include <string_view>
 
 #include "model/recording.hpp"
+#include "store/clock.hpp"
 
 namespace wattline {
-
-/// The clocks that stamp what a node file holds. The values are stored.
-enum class Clock : std::uint8_t {
-  monotonic = 0,  ///< CLOCK_MONOTONIC in nanoseconds: the file's own axis, which needs no pairs.
-  unix_time = 1,  ///< CLOCK_REALTIME in nanoseconds.
-  cpu_ticks = 2,  ///< The TSC, or Arm's virtual counter.
-};
 
 /// An event as a probe stamped it.
 struct RawEvent {

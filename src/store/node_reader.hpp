@@ -13,4 +13,7 @@ Recording read_node_file(const std::filesystem::path& path);
 /// The file's first chunk alone. Throws `Error` like `read_node_file`.
 Provenance read_provenance(const std::filesystem::path& path);
 
+/// Whether the file starts as a node file does.
+bool is_node_file(const std::filesystem::path& path);
+
 }  // namespace wattline

@@ -28,4 +28,7 @@ std::filesystem::path node_file_path(const std::filesystem::path& run, std::stri
 /// Opens a new node file for appending what `NodeEncoder` gives. Throws `Error` if it exists.
 UniqueFd create_node_file(const std::filesystem::path& path);
 
+/// Where the cached analysis of a node file lies.
+std::filesystem::path summary_path(const std::filesystem::path& node_file);
+
 }  // namespace wattline

@@ -1,0 +1,1 @@
+wattline_tests(store LINKS wattline_store)
