@@ -108,8 +108,9 @@ std::optional<Nanos> separate_ties(LoggedSeries& series, const ClockContext& con
   const Nanos tick = usual_step(times);
   const auto where = place(series, static_cast<std::size_t>(first_tie - times.begin()) + 1, context.file);
   if (tick == 0) {
-    throw Error::in_file(where, "all rows have the same time, so there is power but no duration",
-                         "log for longer, with finer timestamps");
+    throw Error::in_file(
+        where, "this is one snapshot: all rows of a device have the same time, so there is no duration",
+        "log for longer, with finer timestamps");
   }
   std::size_t ties = 0;
   for (std::size_t row = 1; row < times.size(); ++row) ties += times[row] == times[row - 1] ? 1 : 0;

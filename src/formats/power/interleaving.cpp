@@ -55,7 +55,8 @@ std::optional<Bursts> find_bursts(std::span<const Nanos> times) {
 
   lengths = run_lengths(times, wait / 2);
   if (lengths.back() < usual) lengths.pop_back();
-  return Bursts{usual, std::ranges::count(lengths, usual) == std::ssize(lengths)};
+  return Bursts{usual, std::ranges::count(lengths, usual) == std::ssize(lengths),
+                quantile(steps, 0.25) * 4 <= wait && wait >= 50 * millisecond};
 }
 
 std::optional<std::size_t> find_value_cycle(std::span<const double> values, double noise) {

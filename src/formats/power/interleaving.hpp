@@ -12,6 +12,9 @@ namespace wattline::formats {
 struct Bursts {
   std::size_t rows = 0;  ///< In the usual burst.
   bool regular = false;  ///< Every burst has that many, but for a shorter last one.
+  /// The waits are far longer than the steps within a burst. One GPU that is polled fast also gives pairs of
+  /// rows, as its sensor refreshes, but less distinct ones.
+  bool distinct = false;
 };
 
 /// Nothing where the rows come one by one.

@@ -102,9 +102,10 @@ std::size_t count_gpus(const LoggedSeries& series, const GpuClues& clues, bool t
   const auto& times = series.times();
   // Whole seconds that repeat may just be a coarse clock.
   const bool coarse = std::ranges::all_of(times, [](Nanos time) { return time % second == 0; });
-  if (bursts && bursts->regular && (values_differ || !coarse)) return bursts->rows;
+  const bool times_differ = bursts && bursts->distinct && !coarse;
+  if (bursts && bursts->regular && (values_differ || times_differ)) return bursts->rows;
   if (const auto rows = clues.rows_per_round(); rows && (!timed || *rows == 1)) return *rows;
-  if (!values_differ && (!bursts || coarse)) return 1;
+  if (!values_differ && !times_differ) return 1;
   throw Error::in_file(file, "several GPUs seem to take turns in its rows, and no column tells them apart",
                        "add index or uuid to --query-gpu, or add an index column to the file");
 }
