@@ -42,4 +42,7 @@ struct Recording {
   Warnings warnings;
 };
 
+/// The program's start, else the first reading. Times that users give and see count from here.
+std::optional<Nanos> start_of(const Recording& recording);
+
 }  // namespace wattline

@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "analysis/energy/cadence.hpp"
+#include "analysis/energy/channel_energy.hpp"
+
+namespace wattline {
+namespace {
+
+// A wrap must mean no more power than this, or than the counter shows elsewhere.
+constexpr double plausible_watts = 2e3;
+// Beyond this, and far beyond the counter's other steps, a jump is a new origin and not energy.
+constexpr double impossible_watts = 1e5;
+
+/// How fast a counter usually rises, in raw units a second.
+struct Rates {
+  double median = 0;
+  double high = 0;
+};
+
+Rates rates_of(const std::vector<Reading>& readings) {
+  std::vector<double> rates;
+  const Reading* changed = readings.data();
+  for (const Reading& reading : readings) {
+    if (reading.raw > changed->raw)
+      rates.push_back((reading.raw - changed->raw) / to_seconds(reading.time - changed->time));
+    if (reading.raw != changed->raw) changed = &reading;
+  }
+  if (rates.empty()) return {};
+  const auto median = rates.begin() + static_cast<std::ptrdiff_t>((rates.size() - 1) / 2);
+  const auto high = rates.begin() + static_cast<std::ptrdiff_t>((rates.size() - 1) * 95 / 100);
+  std::nth_element(rates.begin(), high, rates.end());
+  std::nth_element(rates.begin(), median, high);
+  return {*median, *high};
+}
+
+class CounterWalk {
+ public:
+  CounterWalk(const Channel& channel, const CounterOptions& options)
+      : channel_(channel),
+        options_(options),
+        rates_(rates_of(channel.readings)),
+        period_(effective_update_period(channel).value_or(0)),
+        longest_interval_(gap_threshold(channel)),
+        last_(channel.readings.front()),
+        unchanged_until_(last_.time) {}
+
+  ChannelEnergy walk() && {
+    const std::span readings(channel_.readings);
+    for (std::size_t i = 1; i < readings.size(); ++i) {
+      if (options_.timed) note_long_interval({readings[i - 1].time, readings[i].time});
+      if (readings[i].raw == last_.raw) {
+        unchanged_until_ = readings[i].time;
+      } else {
+        take_change(readings[i], readings.subspan(i + 1));
+      }
+    }
+    const Interval tail{last_.time, readings.back().time};
+    energy_.curve.extend(tail, 0);
+    if (options_.timed && tail.length() > std::max(longest_interval_, 3 * period_))
+      energy_.final_standstill = tail;
+    return std::move(energy_);
+  }
+
+ private:
+  void note_long_interval(Interval interval) {
+    if (interval.length() > longest_interval_) append_interval(energy_.bridged_gaps, interval);
+    if (channel_.wrap_range && rates_.high * to_seconds(interval.length()) >= *channel_.wrap_range) {
+      append_interval(energy_.possible_hidden_wraps, interval);
+    }
+  }
+
+  void take_change(const Reading& reading, std::span<const Reading> later) {
+    const double advance = advance_between(last_, reading);
+    if (is_usual(last_, reading)) {
+      add_step(reading, advance);
+    } else if (is_spike(reading, later) || is_small_step_back(reading)) {
+      energy_.discarded.push_back(reading.time);
+    } else if (is_possible(reading, advance)) {
+      add_step(reading, advance);
+    } else {
+      append_interval(energy_.resets, {last_.time, reading.time});
+      last_ = reading;
+    }
+  }
+
+  /// Negative for a fall that no wrap explains.
+  double advance_between(const Reading& from, const Reading& to) const {
+    return to.raw - from.raw + (to.raw < from.raw ? channel_.wrap_range.value_or(0) : 0);
+  }
+
+  double seconds_between(const Reading& from, const Reading& to) const {
+    return to_seconds(std::max(to.time - from.time, period_));
+  }
+
+  bool is_usual(const Reading& from, const Reading& to) const {
+    const double advance = advance_between(from, to);
+    return advance >= 0 && advance <= 10 * rates_.median * seconds_between(from, to);
+  }
+
+  /// The counter carries on as if this value had never been.
+  bool is_spike(const Reading& reading, std::span<const Reading> later) const {
+    constexpr std::size_t longest_spike = 16;
+    later = later.first(std::min(later.size(), longest_spike));
+    const auto next =
+        std::ranges::find_if(later, [&](const Reading& other) { return other.raw != reading.raw; });
+    if (next == later.end()) return false;
+    const bool in_order = last_.raw < reading.raw && reading.raw < next->raw;
+    return !in_order && is_usual(last_, *next) && !is_usual(reading, *next);
+  }
+
+  /// A reset falls to near zero, and by far more than one step.
+  bool is_small_step_back(const Reading& reading) const {
+    const double fall = last_.raw - reading.raw;
+    return fall > 0 && fall < reading.raw && fall <= 2 * rates_.high * seconds_between(last_, reading);
+  }
+
+  bool is_possible(const Reading& reading, double advance) const {
+    if (advance < 0 || !options_.timed) return advance >= 0;
+    const double rate = advance / seconds_between(last_, reading);
+    if (reading.raw < last_.raw) return rate <= std::max(10 * rates_.high, plausible_watts / channel_.scale);
+    return rate <= std::max(1000 * rates_.median, impossible_watts / channel_.scale);
+  }
+
+  void add_step(const Reading& reading, double advance) {
+    Interval stretch{last_.time, reading.time};
+    if (options_.backdate_first_step && energy_.curve.empty()) {
+      stretch.start = std::min(stretch.start, stretch.end - period_);
+    }
+    // After a long standstill, a step of the usual size shows that the meter was idle, not late.
+    const bool stood_still =
+        unchanged_until_ - last_.time > 3 * period_ && reading.time - unchanged_until_ <= 2 * period_;
+    if (period_ > 0 && stood_still && advance <= 1.5 * rates_.high * to_seconds(period_)) {
+      energy_.curve.extend({stretch.start, stretch.end - period_}, 0);
+      stretch.start = stretch.end - period_;
+    }
+    energy_.curve.extend(stretch, advance * channel_.scale);
+    last_ = reading;
+  }
+
+  const Channel& channel_;
+  CounterOptions options_;
+  Rates rates_;
+  Nanos period_;
+  Nanos longest_interval_;
+  Reading last_;  ///< The first reading of the last value that was believed.
+  Nanos unchanged_until_;
+  ChannelEnergy energy_;
+};
+
+}  // namespace
+
+ChannelEnergy counter_energy(const Channel& channel, const CounterOptions& options) {
+  if (channel.readings.size() < 2) return {};
+  return CounterWalk(channel, options).walk();
+}
+
+}  // namespace wattline

@@ -1,0 +1,79 @@
+#include "analysis/energy/curve.hpp"
+
+#include <algorithm>
+
+namespace wattline {
+namespace {
+
+using Knots = std::vector<Knot>;
+
+/// `next` is the first knot after `time`.
+double interpolate(const Knots& knots, Knots::const_iterator next, Nanos time) {
+  if (next == knots.begin()) return 0;
+  const Knot& last = *(next - 1);
+  if (next == knots.end()) return last.joules;
+  return last.joules + (next->joules - last.joules) * (static_cast<double>(time - last.time) /
+                                                       static_cast<double>(next->time - last.time));
+}
+
+/// Reads a curve at rising times.
+class Walker {
+ public:
+  explicit Walker(const Knots& knots) : knots_(knots), next_(knots.begin()) {}
+
+  double move_to(Nanos time) {
+    while (next_ != knots_.end() && next_->time <= time) ++next_;
+    return interpolate(knots_, next_, time);
+  }
+  Nanos next_knot_or(Nanos limit) const {
+    return next_ == knots_.end() ? limit : std::min(limit, next_->time);
+  }
+
+ private:
+  const Knots& knots_;
+  Knots::const_iterator next_;
+};
+
+EnergyCurve difference_over(const Intervals& spans, const Knots& whole_knots, const Knots& part_knots) {
+  EnergyCurve result;
+  Walker whole(whole_knots);
+  Walker part(part_knots);
+  for (const Interval& span : spans) {
+    double before = whole.move_to(span.start) - part.move_to(span.start);
+    for (Nanos time = span.start; time < span.end;) {
+      const Nanos next = whole.next_knot_or(part.next_knot_or(span.end));
+      const double after = whole.move_to(next) - part.move_to(next);
+      result.extend({time, next}, after - before);
+      time = next;
+      before = after;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+void EnergyCurve::extend(Interval stretch, double joules) {
+  if (stretch.end <= stretch.start) return;
+  if (empty() || knots_.back().time < stretch.start) knots_.push_back({stretch.start, total()});
+  knots_.push_back({stretch.end, total() + joules});
+  append_interval(covered_, stretch);
+}
+
+double EnergyCurve::energy_in(Interval span) const {
+  const auto at = [&](Nanos time) {
+    return interpolate(knots_, std::ranges::upper_bound(knots_, time, {}, &Knot::time), time);
+  };
+  return at(span.end) - at(span.start);
+}
+
+EnergyCurve EnergyCurve::within(const Intervals& kept) const {
+  const Intervals common = intersection(covered_, kept);
+  return common == covered_ ? *this : difference_over(common, knots_, {});
+}
+
+EnergyCurve EnergyCurve::minus(const EnergyCurve& part) const {
+  return difference_over(covered_, knots_, part.knots_);
+}
+
+}  // namespace wattline

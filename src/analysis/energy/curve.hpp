@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/energy/intervals.hpp"
+
+namespace wattline {
+
+struct Knot {
+  Nanos time = 0;
+  double joules = 0;
+};
+
+/// Cumulative energy, straight between its knots and flat wherever nothing was measured.
+class EnergyCurve {
+ public:
+  /// Adds the energy of a stretch that starts no earlier than the curve ends.
+  void extend(Interval stretch, double joules);
+
+  /// In strictly rising time, starting from zero joules.
+  const std::vector<Knot>& knots() const { return knots_; }
+  const Intervals& covered() const { return covered_; }
+  bool empty() const { return knots_.empty(); }
+  double total() const { return empty() ? 0 : knots_.back().joules; }
+  double energy_in(Interval span) const;
+
+  /// The curve without what lies outside `kept`.
+  EnergyCurve within(const Intervals& kept) const;
+  /// This curve less `part`, wherever this one is covered.
+  EnergyCurve minus(const EnergyCurve& part) const;
+
+ private:
+  std::vector<Knot> knots_;
+  Intervals covered_;
+};
+
+}  // namespace wattline

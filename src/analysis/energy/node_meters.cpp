@@ -1,0 +1,60 @@
+#include "analysis/energy/node_meters.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace wattline {
+namespace {
+
+std::vector<Leaf> leaves_of(const Inventory& inventory, const NodeMeters& node) {
+  // A part counts only while the meter around it was measured, or the parts would exceed the total.
+  const std::vector<std::size_t> order = tree_order(node.places);
+  std::vector<Intervals> countable(order.size());
+  std::vector<Leaf> leaves(order.size());
+  for (const std::size_t index : order) {
+    const MeterPlace& place = node.places[index];
+    if (!place.in_total()) continue;
+    const EnergyCurve& own = node.energies[index].energy.curve;
+    leaves[index] = {inventory.meters[index].id, index, false,
+                     place.part_of ? own.within(countable[*place.part_of]) : own};
+    countable[index] = leaves[index].curve.covered();
+    if (!place.part_of) continue;
+    Leaf& whole = leaves[*place.part_of];
+    whole.curve = whole.curve.minus(leaves[index].curve);
+    if (!std::exchange(whole.is_rest, true)) whole.id += "/rest";
+  }
+  std::vector<Leaf> in_order;
+  for (const std::size_t index : order) {
+    if (node.places[index].in_total()) in_order.push_back(std::move(leaves[index]));
+  }
+  return in_order;
+}
+
+}  // namespace
+
+NodeMeters measure_node(const Recording& recording, Interval window) {
+  window.start = std::max(window.start, recording.start.value_or(window.start));
+  window.end = std::min(window.end, recording.end.value_or(window.end));
+
+  NodeMeters node;
+  std::vector<bool> has_energy;
+  for (const Meter& meter : recording.inventory.meters) {
+    node.energies.push_back(meter_energy(recording, meter, window));
+    has_energy.push_back(node.energies.back().channel != nullptr);
+  }
+  node.places = place_meters(recording.inventory, has_energy);
+  node.leaves = leaves_of(recording.inventory, node);
+
+  for (std::size_t index = 0; index < node.places.size(); ++index) {
+    if (node.places[index].counted)
+      node.covered = united(node.covered, node.energies[index].energy.curve.covered());
+  }
+  return node;
+}
+
+std::optional<Interval> NodeMeters::span() const {
+  if (covered.empty()) return std::nullopt;
+  return Interval{covered.front().start, covered.back().end};
+}
+
+}  // namespace wattline

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/energy/intervals.hpp"
+#include "model/recording.hpp"
+
+namespace wattline {
+
+/// Meter id to joules. With several nodes, meters of one id are summed.
+using JoulesByMeter = std::map<std::string, double>;
+
+struct MeterRow {
+  std::string id;
+  std::string node;
+  MeterKind kind = MeterKind::other;
+  std::string parent;
+  std::string description;
+  Origin origin = Origin::measured;
+  bool counted = false;          ///< The total is the sum of these.
+  std::string left_out_because;  ///< Empty for a counted meter and for its parts.
+  std::string channel;           ///< The one that gave the joules.
+  std::optional<double> energy_j;
+  std::optional<double> covered_s;  ///< The time that `energy_j` is for: the span less any gaps.
+  std::optional<double> update_period_s;
+  std::optional<double> unattributed_j;  ///< For the meters that regions are split by.
+  Properties properties;
+
+  std::optional<double> mean_power_w() const;
+};
+
+enum class Verdict { measured, unresolved };
+
+struct RegionRow {
+  std::string name;
+  ActivityKind kind = ActivityKind::region;
+  std::uint64_t calls = 0;
+  double time_s = 0;
+  double short_time_s = 0;   ///< In calls that are shorter than their sensor can resolve.
+  double unseen_time_s = 0;  ///< While a sensor gave no readings.
+  /// Inclusive. Unset where no meter was read during any call.
+  std::optional<double> energy_j;
+  double exclusive_j = 0;
+  /// By the smallest parts of the total, so that these add up to `energy_j` and `exclusive_j`.
+  JoulesByMeter by_meter;
+  JoulesByMeter exclusive_by_meter;
+  JoulesByMeter subtotals;  ///< Inclusive, for the meters that have parts.
+
+  bool is_too_short() const;
+  bool lacks_readings() const;
+  Verdict verdict() const;
+  std::optional<double> mean_power_w() const;
+};
+
+struct RankRow {
+  int rank = 0;
+  std::string node;
+  std::optional<double> energy_j;  ///< Taken by the rank's regions and kernels.
+  double mpi_time_s = 0;
+  std::optional<double> mpi_energy_j;
+};
+
+struct NodeRow {
+  Provenance provenance;
+  std::vector<Device> devices;
+  std::optional<Nanos> unix_start;
+  std::optional<int> exit_status;
+};
+
+/// The ledger of one node, or of many: every figure can be merged.
+struct Report {
+  /// When any counted meter was read: in Unix time if the input has dates, else on its own axis.
+  Intervals covered;
+  std::optional<double> energy_j;
+  std::optional<Origin> origin;
+  std::optional<double> unattributed_j;
+  std::vector<MeterRow> meters;    ///< Each parent before its parts.
+  std::vector<RegionRow> regions;  ///< Most energy first.
+  std::vector<RankRow> ranks;
+  std::vector<NodeRow> nodes;
+  std::uint64_t dropped_events = 0;
+  bool complete = true;
+  Warnings warnings;
+
+  /// From the first reading to the last, gaps included.
+  std::optional<double> duration_s() const;
+  /// Over the covered time, so that a gap does not dilute it.
+  std::optional<double> mean_power_w() const;
+  /// As a fraction of the total.
+  std::optional<double> share_of(std::optional<double> joules) const;
+};
+
+std::string_view name_of(Verdict verdict);
+
+}  // namespace wattline
