@@ -36,7 +36,7 @@ int run(int argc, char** argv) {
 
       // add_record_command(app),
 
-      // add_report_command(app),
+      add_report_command(app),
   };
 
   try {

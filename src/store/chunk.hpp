@@ -27,6 +27,7 @@ enum class ChunkType : std::uint16_t {
   events = 6,
   clock_pairs = 7,
   notes = 8,
+  summary = 9,  ///< The one chunk of a summary file.
 };
 
 /// What a chunk's header says of its payload.

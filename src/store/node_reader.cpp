@@ -99,6 +99,8 @@ class NodeReader {
       case ChunkType::notes:
         take_notes(decode_notes(file_->payload(chunk)));
         break;
+      default:  // From a later release.
+        break;
     }
   }
 

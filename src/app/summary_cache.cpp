@@ -1,0 +1,93 @@
+#include "app/summary_cache.hpp"
+
+#include "analysis/report/node_report.hpp"
+#include "base/formatted.hpp"
+#include "base/version.hpp"
+#include "model/stored_fields.hpp"
+#include "store/run_folder.hpp"
+#include "store/summary_file.hpp"
+
+namespace wattline {
+
+void list_fields(const auto& field, Is<Interval> auto& interval) {
+  field("start_ns", interval.start);
+  field("end_ns", interval.end);
+}
+
+void list_fields(const auto& field, Is<MeterRow> auto& meter) {
+  field("id", meter.id);
+  field("node", meter.node);
+  field("kind", meter.kind);
+  field("parent", meter.parent);
+  field("description", meter.description);
+  field("origin", meter.origin);
+  field("counted", meter.counted);
+  field("left_out_because", meter.left_out_because);
+  field("channel", meter.channel);
+  field("energy_j", meter.energy_j);
+  field("covered_s", meter.covered_s);
+  field("update_period_s", meter.update_period_s);
+  field("unattributed_j", meter.unattributed_j);
+  field("properties", meter.properties);
+}
+
+void list_fields(const auto& field, Is<RegionRow> auto& region) {
+  field("name", region.name);
+  field("kind", region.kind);
+  field("calls", region.calls);
+  field("time_s", region.time_s);
+  field("short_time_s", region.short_time_s);
+  field("unseen_time_s", region.unseen_time_s);
+  field("energy_j", region.energy_j);
+  field("exclusive_j", region.exclusive_j);
+  field("by_meter", region.by_meter);
+  field("exclusive_by_meter", region.exclusive_by_meter);
+  field("subtotals", region.subtotals);
+}
+
+void list_fields(const auto& field, Is<RankRow> auto& rank) {
+  field("rank", rank.rank);
+  field("node", rank.node);
+  field("energy_j", rank.energy_j);
+  field("mpi_time_s", rank.mpi_time_s);
+  field("mpi_energy_j", rank.mpi_energy_j);
+}
+
+void list_fields(const auto& field, Is<NodeRow> auto& node) {
+  field("provenance", node.provenance);
+  field("devices", node.devices);
+  field("unix_start_ns", node.unix_start);
+  field("exit_status", node.exit_status);
+}
+
+void list_fields(const auto& field, Is<Report> auto& report) {
+  field("covered", report.covered);
+  field("energy_j", report.energy_j);
+  field("origin", report.origin);
+  field("unattributed_j", report.unattributed_j);
+  field("meters", report.meters);
+  field("regions", report.regions);
+  field("ranks", report.ranks);
+  field("nodes", report.nodes);
+  field("dropped_events", report.dropped_events);
+  field("complete", report.complete);
+  field("warnings", report.warnings);
+}
+
+SummaryCache::SummaryCache(const std::filesystem::path& node_file) : path_(summary_path(node_file)) {
+  std::error_code ignored;
+  key_ = formatted("wattline {}, analysis {}, {} bytes, written {}", version(), analysis_version,
+                   std::filesystem::file_size(node_file, ignored),
+                   std::filesystem::last_write_time(node_file, ignored).time_since_epoch().count());
+}
+
+std::optional<Report> SummaryCache::load() const {
+  const auto summary = read_summary(path_, key_);
+  return summary ? parse_fields<Report>(*summary) : std::nullopt;
+}
+
+void SummaryCache::save(const Report& report) const {
+  write_summary(path_, key_, fields_to_json(report).dump());
+}
+
+}  // namespace wattline

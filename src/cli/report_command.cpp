@@ -1,0 +1,107 @@
+#include <unistd.h>
+
+#include <limits>
+#include <memory>
+
+#include "app/report.hpp"
+#include "base/error.hpp"
+#include "base/formatted.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "render/report_json.hpp"
+#include "render/report_terminal.hpp"
+
+namespace wattline {
+namespace {
+
+struct ReportFlags {
+  std::vector<std::string> inputs;
+  std::optional<std::string> regions;
+  std::optional<std::string> utc_offset;
+  std::optional<std::string> interval;
+  std::optional<std::string> column;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  std::string method = "auto";
+  std::size_t top = ReportView{}.most_rows;
+  bool json = false;
+};
+
+WindowEdge window_edge(std::string_view flag, const std::string& text, std::optional<Nanos> utc_offset) {
+  // No recording lasts thirty years, so a larger number of seconds is Unix time.
+  constexpr Nanos earliest_date = 1'000'000'000 * second;
+  if (const auto time = parse_duration(text)) return {*time, *time >= earliest_date};
+  if (const auto date = parse_date(text, utc_offset)) return {*date, true};
+  throw Error(formatted("{} '{}' is neither a time since the start nor a date", flag, text),
+              "write it like 90s, 1h30m or 2026-01-31T12:00:00");
+}
+
+ReportRequest request_of(const ReportFlags& flags) {
+  ReportRequest request{.inputs = {flags.inputs.begin(), flags.inputs.end()}, .regions = flags.regions};
+  request.import.column = flags.column;
+  if (flags.interval) request.import.interval = positive_duration("--interval", *flags.interval);
+  if (flags.utc_offset) {
+    request.import.utc_offset = parse_utc_offset(*flags.utc_offset);
+    if (!request.import.utc_offset) {
+      throw Error(formatted("--utc-offset '{}' is not an offset", *flags.utc_offset), "write it like +01:00");
+    }
+  }
+  if (flags.from) request.from = window_edge("--from", *flags.from, request.import.utc_offset);
+  if (flags.to) request.to = window_edge("--to", *flags.to, request.import.utc_offset);
+  return request;
+}
+
+ReportView view_of(const ReportFlags& flags) {
+  ReportView view{flags.inputs, flags.top == 0 ? std::numeric_limits<std::size_t>::max() : flags.top};
+  const auto repeat = [&](const char* flag, const std::optional<std::string>& value) {
+    if (value) view.arguments.insert(view.arguments.end(), {flag, *value});
+  };
+  repeat("--regions", flags.regions);
+  repeat("--utc-offset", flags.utc_offset);
+  repeat("--interval", flags.interval);
+  repeat("--column", flags.column);
+  repeat("--from", flags.from);
+  repeat("--to", flags.to);
+  return view;
+}
+
+}  // namespace
+
+Command add_report_command(CLI::App& app) {
+  const auto flags = std::make_shared<ReportFlags>();
+  CLI::App* command = app.add_subcommand("report", "Show where the joules of a run, trace or power log went");
+  command
+      ->add_option("input", flags->inputs,
+                   "A run folder, an OTF2 archive, or nvidia-smi logs and power tables")
+      ->required()
+      ->type_name("RUN|FILE");
+  command->add_option("--regions", flags->regions, "A table of name,start,end to split the energy by")
+      ->type_name("FILE");
+  command->add_option("--from", flags->from, "Start of a window: time since the start (90s), or a date")
+      ->type_name("TIME");
+  command->add_option("--to", flags->to, "End of the window")->type_name("TIME");
+  command->add_option("--utc-offset", flags->utc_offset, "Zone of dates that name none (default: local time)")
+      ->type_name("+HH:MM");
+  command->add_option("--interval", flags->interval, "Time between the rows of a log that has no times")
+      ->type_name("TIME");
+  command->add_option("--column", flags->column, "The power or energy column to use, without its unit")
+      ->type_name("NAME");
+  command->add_option("--method", flags->method, "How readings become joules; both integrate them")
+      ->check(CLI::IsMember({"auto", "integrate"}));
+  command->add_option("--top", flags->top, "Rows to show in each table; 0 shows all")
+      ->type_name("N")
+      ->capture_default_str();
+  command->add_flag("--json", flags->json, "Print one JSON document");
+
+  return {command, [flags] {
+            const Report report = make_report(request_of(*flags));
+            print_result(flags->json
+                             ? render_report_json(report)
+                             : render_report(report, view_of(*flags), terminal_style_of(STDOUT_FILENO)));
+            return exit_done;
+          }};
+}
+
+}  // namespace wattline

@@ -1,0 +1,106 @@
+#include "render/report_json.hpp"
+
+#include "render/json_document.hpp"
+
+namespace wattline {
+namespace {
+
+template <typename Row, typename Convert>
+Json array_of(const std::vector<Row>& rows, Convert convert) {
+  Json array = Json::array();
+  for (const Row& row : rows) array.push_back(convert(row));
+  return array;
+}
+
+Json joules_json(const JoulesByMeter& joules) {
+  Json object = Json::object();
+  for (const auto& [meter, value] : joules) object[valid_utf8(meter)] = value;
+  return object;
+}
+
+Json meter_json(const MeterRow& meter) {
+  return {{"id", valid_utf8(meter.id)},
+          {"node", text_or_null(meter.node)},
+          {"kind", name_of(meter.kind)},
+          {"parent", text_or_null(meter.parent)},
+          {"counted", meter.counted},
+          {"origin", name_of(meter.origin)},
+          {"derived", meter.kind == MeterKind::rest},
+          {"energy_j", or_null(meter.energy_j)},
+          {"mean_power_w", or_null(meter.mean_power_w())},
+          {"update_period_s", or_null(meter.update_period_s)},
+          {"covered_s", or_null(meter.covered_s)},
+          {"unattributed_j", or_null(meter.unattributed_j)},
+          {"channel", text_or_null(meter.channel)},
+          {"description", text_or_null(meter.description)},
+          {"left_out_because", text_or_null(meter.left_out_because)},
+          {"properties", properties_json(meter.properties)}};
+}
+
+Json region_json(const RegionRow& region, const Report& report) {
+  return {{"name", valid_utf8(region.name)},
+          {"kind", name_of(region.kind)},
+          {"calls", region.calls},
+          {"time_s", region.time_s},
+          {"energy_j", or_null(region.energy_j)},
+          {"exclusive_j", report.energy_j ? Json(region.exclusive_j) : Json(nullptr)},
+          {"mean_power_w", or_null(region.mean_power_w())},
+          {"share", or_null(report.share_of(region.energy_j))},
+          {"low_j", nullptr},
+          {"high_j", nullptr},
+          {"verdict", name_of(region.verdict())},
+          {"origin", region.energy_j && report.origin ? Json(name_of(*report.origin)) : Json(nullptr)},
+          {"by_meter", joules_json(region.by_meter)},
+          {"exclusive_by_meter", joules_json(region.exclusive_by_meter)},
+          {"subtotals", joules_json(region.subtotals)}};
+}
+
+Json rank_json(const RankRow& rank) {
+  return {{"rank", rank.rank},
+          {"node", text_or_null(rank.node)},
+          {"energy_j", or_null(rank.energy_j)},
+          {"mpi_time_s", rank.mpi_time_s},
+          {"mpi_energy_j", or_null(rank.mpi_energy_j)}};
+}
+
+Json device_json(const Device& device) {
+  return {{"id", valid_utf8(device.id)},           {"meter", text_or_null(device.meter)},
+          {"vendor", text_or_null(device.vendor)}, {"name", text_or_null(device.name)},
+          {"uuid", text_or_null(device.uuid)},     {"pci_address", text_or_null(device.pci_address)},
+          {"index", or_null(device.index)},        {"properties", properties_json(device.properties)}};
+}
+
+Json node_json(const NodeRow& node) {
+  Json environment = Json::object();
+  for (const auto& [name, value] : node.provenance.environment) environment[name] = valid_utf8(value);
+  return {{"node", text_or_null(node.provenance.node)},
+          {"step", text_or_null(node.provenance.step)},
+          {"command", array_of(node.provenance.command, valid_utf8)},
+          {"started", node.unix_start ? Json(format_utc(*node.unix_start)) : Json(nullptr)},
+          {"exit_status", or_null(node.exit_status)},
+          {"devices", array_of(node.devices, device_json)},
+          {"environment", environment},
+          {"properties", properties_json(node.provenance.properties)}};
+}
+
+}  // namespace
+
+std::string render_report_json(const Report& report) {
+  const Json body{{"duration_s", or_null(report.duration_s())},
+                  {"energy_j", or_null(report.energy_j)},
+                  {"mean_power_w", or_null(report.mean_power_w())},
+                  {"origin", report.origin ? Json(name_of(*report.origin)) : Json(nullptr)},
+                  {"unattributed_j", or_null(report.unattributed_j)},
+                  {"complete", report.complete},
+                  {"dropped_events", report.dropped_events},
+                  {"meters", array_of(report.meters, meter_json)},
+                  {"regions", array_of(report.regions,
+                                       [&](const RegionRow& region) { return region_json(region, report); })},
+                  {"groups", Json::array()},
+                  {"ranks", array_of(report.ranks, rank_json)},
+                  {"work", nullptr},
+                  {"nodes", array_of(report.nodes, node_json)}};
+  return json_document("wattline.report/1", body, report.warnings);
+}
+
+}  // namespace wattline

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/report/report.hpp"
+
+namespace wattline {
+
+/// The document `wattline.report/1`.
+std::string render_report_json(const Report& report);
+
+}  // namespace wattline

@@ -1,0 +1,98 @@
+#include "render/report_terminal.hpp"
+
+#include <algorithm>
+
+#include "base/formatted.hpp"
+#include "base/text.hpp"
+#include "base/wording.hpp"
+#include "render/report_tables.hpp"
+#include "render/text_table.hpp"
+#include "render/units.hpp"
+
+namespace wattline {
+namespace {
+
+std::string command_line(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shell_quoted);
+  return printable(join(quoted, " "));
+}
+
+std::string headline(const Report& report) {
+  std::string text = "Energy unknown";
+  if (report.energy_j) {
+    text = formatted("{} {}", ColumnUnit::joules(*report.energy_j).with_unit(*report.energy_j),
+                     name_of(*report.origin));
+  }
+  if (const auto duration = report.duration_s()) {
+    text +=
+        formatted(" over {}, {} W on average", format_duration(*duration), watts_text(report.mean_power_w()));
+  }
+  return report.complete ? text : text + " (incomplete)";
+}
+
+/// What ran, where and when, as far as the input says.
+std::string subject(const Report& report) {
+  constexpr std::size_t longest_command = 200;
+  if (report.nodes.empty()) return "";
+  const NodeRow& first = report.nodes.front();
+  std::vector<std::string> parts;
+  if (const std::string command = command_line(first.provenance.command); !command.empty()) {
+    parts.push_back(command.size() > longest_command ? printable(command.substr(0, longest_command)) + "..."
+                                                     : command);
+  }
+  if (report.nodes.size() > 1) {
+    parts.push_back("on " + counted_noun(report.nodes.size(), "node"));
+  } else if (!first.provenance.node.empty()) {
+    parts.push_back("on " + printable(first.provenance.node));
+  }
+  if (first.unix_start) parts.push_back("started " + format_utc(*first.unix_start));
+  const auto failed = std::ranges::find_if(
+      report.nodes, [](const NodeRow& node) { return node.exit_status.value_or(0) != 0; });
+  if (failed != report.nodes.end()) parts.push_back(formatted("exit status {}", *failed->exit_status));
+  return parts.empty() ? "" : join(parts, ", ") + '\n';
+}
+
+std::string warning_lines(const Report& report, std::string_view lead, const TerminalStyle& style) {
+  std::string text;
+  for (const Warning& warning : report.warnings) text += wrapped(lead, warning.message, style);
+  return text;
+}
+
+std::string next_step(const Report& report, const ReportView& view) {
+  const std::string again = "wattline report " + command_line(view.arguments);
+  const auto warned = [&](std::string_view code) {
+    return std::ranges::count(report.warnings, code, &Warning::code) > 0;
+  };
+  if (warned("modelled-energy") || warned("source-unmeasured")) {
+    return "wattline sensors  (what this node can measure, and what to ask for)";
+  }
+  if (report.regions.empty() && report.duration_s() && std::ranges::count(view.arguments, "--regions") == 0) {
+    return again + " --regions FILE  (joules per row of a name,start,end table)";
+  }
+  return again + " --json  (every figure, for scripts)";
+}
+
+}  // namespace
+
+std::string render_report(const Report& report, const ReportView& view, const TerminalStyle& style) {
+  std::string text = style.bold(headline(report)) + '\n' + subject(report);
+  text += meters_section(report, style);
+  text += regions_section(report, style, view.most_rows);
+  text += split_section(report, style, view.most_rows);
+  text += ranks_section(report, style, view.most_rows);
+  if (report.regions.empty() && report.energy_j)
+    text += "\nThere are no regions, so all the energy is unattributed.\n";
+  if (!report.warnings.empty())
+    text += '\n' + style.yellow("Warnings") + '\n' + warning_lines(report, "  - ", style);
+  return text + formatted("\n{} {}\n", style.bold("Next:"), next_step(report, view));
+}
+
+std::string render_report_summary(const Report& report, const std::string& run, const TerminalStyle& style) {
+  const std::string regions =
+      report.regions.empty() ? "" : "; " + counted_noun(report.regions.size(), "region");
+  return formatted("wattline: {}{}\n{}wattline: next: wattline report {}\n", style.bold(headline(report)),
+                   regions, warning_lines(report, "wattline: warning: ", style), command_line({run}));
+}
+
+}  // namespace wattline
