@@ -1,1 +1,6 @@
-wattline_component(formats USES model LINKS external::zlib external::zstd)
+if(TARGET external::otf2)
+  set(otf2 LINKS external::otf2 EXCLUDE /otf2/unavailable\\.cpp$)
+else()
+  set(otf2 EXCLUDE /otf2/[a-z]+/[a-z_]+\\.cpp$ /otf2/otf2_import\\.cpp$)
+endif()
+wattline_component(formats USES model LINKS external::zlib external::zstd Threads::Threads ${otf2})

@@ -4,6 +4,8 @@
 #include <system_error>
 #include <utility>
 
+#include "formats/otf2/anchor.hpp"
+#include "formats/otf2/otf2_import.hpp"
 #include "formats/power/nvidia_smi.hpp"
 #include "formats/power/plain_table.hpp"
 #include "formats/unrecognised.hpp"
@@ -16,10 +18,12 @@ std::vector<Recording> import_recordings(const std::filesystem::path& path, cons
   constexpr std::array text_importers{read_nvidia_smi, read_plain_table, read_bare_watts};
 
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    if (const auto anchor = find_otf2_anchor(path)) return read_otf2(*anchor, options);
     throw Error::in_file(path.string(), "is a folder that holds neither a run nor an OTF2 archive",
                          known_inputs);
   }
   LineReader lines(path);
+  if (is_otf2_anchor(lines.head())) return read_otf2(path, options);
   refuse_unless_text(lines, known_inputs);
   for (const auto importer : text_importers) {
     if (auto recording = importer(lines, options)) {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+namespace wattline::formats {
+
+/// Whether a file that starts so is the anchor of an OTF2 archive.
+bool is_otf2_anchor(std::string_view head);
+
+/// The anchor file in a folder. Throws if there are several.
+std::optional<std::filesystem::path> find_otf2_anchor(const std::filesystem::path& folder);
+
+}  // namespace wattline::formats
