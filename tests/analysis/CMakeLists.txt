@@ -1,0 +1,1 @@
+wattline_tests(analysis LINKS wattline_analysis)
