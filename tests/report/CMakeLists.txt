@@ -1,0 +1,1 @@
+wattline_tests(report LINKS wattline_store NEEDS wattline_cli)
