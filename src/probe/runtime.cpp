@@ -1,0 +1,99 @@
+#include "probe/runtime.hpp"
+
+#include <new>
+
+#include "probe/connection.hpp"
+#include "probe/pages.hpp"
+#include "probe/undisturbed.hpp"
+
+namespace wattline::probe {
+
+std::atomic<Mode> mode = Mode::undecided;
+pthread_key_t thread_key;
+
+namespace {
+
+using Status = ThreadState::Status;
+
+wire::Board* board = nullptr;
+pthread_once_t decided = PTHREAD_ONCE_INIT;
+
+ThreadState* current_thread() {
+  return static_cast<ThreadState*>(::pthread_getspecific(thread_key));
+}
+
+void on_thread_exit(void* state) {
+  const Undisturbed undisturbed;
+  auto* thread = static_cast<ThreadState*>(state);
+  if (thread->writer.ring().header != nullptr) {
+    thread->writer.close(wire::read_ticks(thread->tick_source));
+    release_ring(thread->writer.ring(), thread->writer.written());
+  }
+  thread->names.release();
+  ::munmap(thread, sizeof(ThreadState));
+}
+
+/// Kernels before 4.14, and emulators, do not wipe pages on fork.
+void on_fork_in_child() {
+  forget_parent_process();
+  if (ThreadState* thread = current_thread()) new (thread) ThreadState;
+}
+
+void decide_mode() {
+  board = connect_to_recorder();
+  const bool on = board != nullptr && ::pthread_key_create(&thread_key, on_thread_exit) == 0 &&
+                  ::pthread_atfork(nullptr, nullptr, on_fork_in_child) == 0;
+  mode.store(on ? Mode::on : Mode::off, std::memory_order_release);
+}
+
+/// At load, the program has not yet cleared its environment. Another library's constructor may come sooner.
+[[gnu::constructor]] void decide_mode_once() {
+  const Undisturbed undisturbed;
+  ::pthread_once(&decided, decide_mode);
+}
+
+[[gnu::destructor]] void on_process_exit() {
+  if (mode == Mode::on) note_process_exit();
+}
+
+ThreadState* start_thread() {
+  const Undisturbed undisturbed;
+  ThreadState* thread = current_thread();
+  if (thread == nullptr) {
+    void* pages = map_pages_wiped_on_fork(sizeof(ThreadState));
+    if (pages == nullptr) return nullptr;
+    thread = new (pages) ThreadState;
+    if (::pthread_setspecific(thread_key, thread) != 0) {
+      ::munmap(pages, sizeof(ThreadState));
+      return nullptr;
+    }
+  }
+  // A signal handler may have done the rest just before signals were blocked.
+  if (thread->status != Status::fresh) return thread;
+  thread->status = Status::ringless;
+  const wire::RingView ring = open_ring();
+  if (ring.header != nullptr) {
+    thread->tick_source = board->tick_source;
+    thread->writer = wire::RingWriter(ring);
+    thread->status = Status::ready;
+  }
+  return thread;
+}
+
+}  // namespace
+
+ThreadState* prepare_thread() {
+  if (mode == Mode::undecided) decide_mode_once();
+  if (mode != Mode::on) return nullptr;
+  ThreadState* thread = current_thread();
+  if (thread == nullptr || thread->status == Status::fresh) thread = start_thread();
+  if (thread == nullptr || thread->status == Status::ringless) {
+    board->lost_events.fetch_add(1, std::memory_order_relaxed);
+    return nullptr;
+  }
+  if (thread->status == Status::ready) return thread;
+  thread->writer.count_drop();
+  return nullptr;
+}
+
+}  // namespace wattline::probe

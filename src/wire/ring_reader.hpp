@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "wire/folder.hpp"
+#include "wire/record.hpp"
+
+namespace wattline::wire {
+
+/// The consuming end of a ring. The program can write anything anywhere in the ring, so the reader keeps its
+/// own position, reads each word once and checks it.
+class RingReader {
+ public:
+  RingReader(RingView ring, std::uint64_t start_ticks) : ring_(ring), ticks_(start_ticks) {}
+
+  /// The position up to which records are ready.
+  std::uint64_t published() const { return ring_.header->written.load(std::memory_order_acquire); }
+
+  /// Hands the records before `end` to `visitor.name(NameKind, text)` and `visitor.event(Tag, name number,
+  /// ticks)`, and frees their room. Stops and returns false at damage, which a time after `latest_ticks` is.
+  template <typename Visitor>
+  bool read(std::uint64_t end, std::uint64_t latest_ticks, Visitor& visitor) {
+    if (end - position_ > ring_.capacity || ticks_ > latest_ticks) return false;
+    if (end == position_) return true;
+    while (position_ != end) {
+      const std::uint64_t word = ring_.at(position_++);
+      const Tag tag = tag_of(word);
+      if (tag == Tag::begin || tag == Tag::end) {
+        if (event_name_of(word) >= names_ || !advance(event_step_of(word), latest_ticks)) return false;
+        visitor.event(tag, event_name_of(word), ticks_);
+      } else if (tag == Tag::time_step) {
+        if (!advance(time_step_of(word), latest_ticks)) return false;
+      } else if (tag != Tag::long_record || !read_long_record(word, end, visitor)) {
+        return false;
+      }
+    }
+    ring_.header->consumed.store(position_, std::memory_order_release);
+    return true;
+  }
+
+  std::uint64_t position() const { return position_; }
+  /// The time of the last sound record.
+  std::uint64_t ticks() const { return ticks_; }
+
+ private:
+  bool advance(std::uint64_t step, std::uint64_t latest_ticks) {
+    if (step > latest_ticks - ticks_) return false;
+    ticks_ += step;
+    return true;
+  }
+
+  template <typename Visitor>
+  bool read_long_record(std::uint64_t word, std::uint64_t end, Visitor& visitor) {
+    const std::size_t bytes = payload_bytes_of(word);
+    const std::size_t words = words_for(bytes);
+    if (bytes > max_payload_bytes || words > end - position_) return false;
+    if (long_type_of(word) == LongType::name) {
+      if (names_ == max_names) return false;
+      std::array<std::uint64_t, words_for(max_payload_bytes)> payload;
+      for (std::size_t index = 0; index < words; ++index) payload[index] = ring_.at(position_ + index);
+      ++names_;
+      visitor.name(static_cast<NameKind>(long_detail_of(word)),
+                   std::string_view(reinterpret_cast<const char*>(payload.data()), bytes));
+    }
+    position_ += words;
+    return true;
+  }
+
+  RingView ring_;
+  std::uint64_t position_ = 0;
+  std::uint64_t ticks_ = 0;
+  std::uint32_t names_ = 0;
+};
+
+}  // namespace wattline::wire
