@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace wattline {
 
@@ -16,6 +18,8 @@ struct Command {
   std::function<int()> run;
   /// The exit status for bad usage and for an exception.
   int failure_status = exit_bad_input;
+  /// If set, it gets the words after `--` untouched. CLI11 would take apart one such as "[a,b]".
+  std::vector<std::string>* command_line = nullptr;
 };
 
 Command add_sensors_command(CLI::App& app);

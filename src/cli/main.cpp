@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <exception>
 #include <string>
 #include <vector>
@@ -27,6 +28,19 @@ std::string usage_fault(const CLI::App& app, const CLI::ParseError& error) {
                    unknown.front());
 }
 
+/// Hands the words after `--` to a command that wants them, and gives the number of words left to parse.
+int split_off_command_line(const std::vector<Command>& commands, int argc, char** argv) {
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view("--"));
+  for (const Command& command : commands) {
+    if (dashes == end || command.command_line == nullptr || command.definition->get_name() != argv[1])
+      continue;
+    command.command_line->assign(dashes + 1, end);
+    return static_cast<int>(dashes - argv);
+  }
+  return argc;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("wattline: where a GPU or HPC job's joules went", "wattline");
   app.set_version_flag("--version", formatted("wattline {}", version()));
@@ -34,13 +48,13 @@ int run(int argc, char** argv) {
   const std::vector<Command> commands{
       // add_sensors_command(app),
 
-      // add_record_command(app),
+      add_record_command(app),
 
       add_report_command(app),
   };
 
   try {
-    app.parse(argc, argv);
+    app.parse(split_off_command_line(commands, argc, argv), argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

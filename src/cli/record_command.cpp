@@ -1,0 +1,73 @@
+#include <memory>
+
+#include "app/record.hpp"
+#include "base/error.hpp"
+#include "base/formatted.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+
+namespace wattline {
+namespace {
+
+struct RecordFlags {
+  std::string output;
+  bool force = false;
+  std::string interval = "10ms";
+  std::string sysroot = "/";
+  std::string duration;
+  std::vector<std::string> stray_words;
+  std::vector<std::string> command;
+};
+
+RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition) {
+  if (!flags.stray_words.empty()) {
+    throw Error(formatted("unknown argument '{}'", flags.stray_words.front()),
+                "put -- before the command, as in 'wattline record -- ./app'");
+  }
+  if (definition.count("--output") > 0 && flags.output.empty()) {
+    throw Error("-o has an empty name", "name the run, or leave out -o");
+  }
+  RecordOptions options{.output = flags.output,
+                        .force = flags.force,
+                        .interval = positive_duration("--interval", flags.interval),
+                        .sysroot = existing_sysroot(flags.sysroot),
+                        .command = flags.command};
+  if (options.interval < 100 * microsecond) {
+    throw Error(formatted("--interval '{}' is too short to keep", flags.interval), "use 100us or more");
+  }
+  if (definition.count("--duration") > 0) options.duration = positive_duration("--duration", flags.duration);
+  return options;
+}
+
+void print_summary(const RecordOutcome& outcome) {
+  print_message(formatted("next: wattline report {}", shell_quoted(outcome.run.string())));
+}
+
+}  // namespace
+
+Command add_record_command(CLI::App& app) {
+  auto flags = std::make_shared<RecordFlags>();
+  CLI::App* command = app.add_subcommand("record", "Run a command and record its energy and regions");
+  command->add_option("-o,--output", flags->output, "The run folder; a new name in this folder by default")
+      ->type_name("RUN");
+  command->add_flag("--force", flags->force, "Replace a finished run of that name");
+  command->add_option("--interval", flags->interval, "Time between readings; 10ms by default")
+      ->type_name("TIME");
+  command->add_option("--sysroot", flags->sysroot, "Read DIR/sys in place of /sys")->type_name("DIR");
+  command->add_option("--duration", flags->duration, "Sample the sensors for this long, without a command")
+      ->type_name("TIME");
+  command->add_option("COMMAND", flags->stray_words, "The command and its arguments, after --")
+      ->type_name("");
+  command->positionals_at_end();
+
+  const auto run = [flags, command] {
+    const RecordOutcome outcome = record(options_from(*flags, *command), print_message);
+    if (outcome.node_file) print_summary(outcome);
+    return outcome.exit_status;
+  };
+  return {command, run, exit_record_failed, &flags->command};
+}
+
+}  // namespace wattline

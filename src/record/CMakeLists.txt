@@ -1,0 +1,1 @@
+wattline_component(record USES sensors store wire)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "record/membership.hpp"
+#include "record/options.hpp"
+
+namespace wattline {
+
+/// The exit status for a failure of `record` itself, as with `env`.
+inline constexpr int exit_record_failed = 125;
+
+struct RecordOutcome {
+  int exit_status = 0;
+  std::filesystem::path run;  ///< As the user would type it.
+  /// Set for the last `record` on its node, if the recording ran to its end.
+  std::optional<std::filesystem::path> node_file;
+};
+
+/// Runs and records the command, or samples for the duration. It forks, so the caller must have no threads,
+/// and it takes over the process's signals for good: afterwards an interrupt exits with the outcome's status.
+/// Throws `Error` only before the command has started.
+RecordOutcome launch_and_record(const RecordOptions& options, const Notify& notify);
+
+}  // namespace wattline

@@ -1,0 +1,97 @@
+#include "record/node_recording.hpp"
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/formatted.hpp"
+#include "record/event_clock.hpp"
+
+namespace wattline {
+namespace {
+
+constexpr Nanos flush_period = 400 * millisecond;
+/// Compressing more at once would keep the rings waiting.
+constexpr std::size_t largest_flush_bytes = std::size_t{512} << 10;
+/// Beyond this the rings are left to fill, so that probes count what a hung file system costs.
+constexpr std::size_t largest_backlog_bytes = std::size_t{256} << 20;
+
+}  // namespace
+
+NodeRecording::NodeRecording(const RecordOptions& options, const Provenance& provenance, RunClaim& claim,
+                             NodeSensors sensors)
+    : claim_(claim),
+      tick_source_(choose_tick_source(options.sysroot)),
+      encoder_(provenance, sensors.inventory),
+      sampler_(encoder_, std::move(sensors.sensors), sensors.inventory.channels, options.interval) {
+  add_clock_pairs(encoder_, tick_source_);
+  try {
+    if (!options.command.empty()) rings_.emplace(encoder_, sensors.inventory.devices, tick_source_);
+  } catch (const Error& error) {
+    warn({"no-ring", formatted("regions were not recorded: {}", error.what())});
+  }
+  if (claim.is_late()) {
+    warn({"late-rank",
+          "a rank started after all earlier ones on its node had ended, so the node is recorded in parts and "
+          "the time between them is not measured; give separate commands separate runs with -o"});
+  }
+}
+
+std::string NodeRecording::ring_folder() const {
+  return rings_ ? rings_->folder().string() : "";
+}
+
+void NodeRecording::start_writing() {
+  if (!writer_) writer_.emplace([this] { return claim_.open_node_file(); });
+}
+
+void NodeRecording::write_now() {
+  if (!writer_) return;
+  flush();
+  const Nanos deadline = monotonic_now() + second;
+  while (writer_->backlog_bytes() > 0 && monotonic_now() < deadline) {
+    check_writer();
+    ::usleep(200);
+  }
+}
+
+void NodeRecording::note_exit(pid_t process, std::uint64_t ticks) {
+  if (rings_) rings_->note_exit(process, ticks);
+}
+
+Nanos NodeRecording::advance() {
+  if (rings_ && (!writer_ || writer_->backlog_bytes() < largest_backlog_bytes)) rings_->drain();
+  if (writer_) {
+    check_writer();
+    if (monotonic_now() - last_flush_ >= flush_period || encoder_.pending_bytes() > largest_flush_bytes)
+      flush();
+  }
+  return next_multiple(monotonic_now(), rings_ ? rings_->patience() : 90 * millisecond);
+}
+
+void NodeRecording::finish(bool complete) {
+  // The sensors take their time, and meanwhile a kill should not lose what the program published.
+  if (rings_) rings_->drain();
+  start_writing();
+  flush();
+  sampler_.finish();
+  if (rings_) rings_->finish();
+  rings_.reset();
+  flush();
+  if (complete) encoder_.mark_complete();
+  writer_->append(encoder_.take_bytes());
+  writer_->close();
+  check_writer();
+}
+
+void NodeRecording::flush() {
+  last_flush_ = monotonic_now();
+  sampler_.store_samples();
+  add_clock_pairs(encoder_, tick_source_);
+  writer_->append(encoder_.take_bytes());
+}
+
+void NodeRecording::check_writer() const {
+  if (const auto failure = writer_->failure()) throw WriteFailure(*failure);
+}
+
+}  // namespace wattline

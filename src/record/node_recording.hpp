@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "record/file_writer.hpp"
+#include "record/options.hpp"
+#include "record/ring_drain.hpp"
+#include "record/run_claim.hpp"
+#include "record/sampler.hpp"
+#include "sensors/discovery.hpp"
+
+namespace wattline {
+
+/// The way from sensors and rings to one node file. Whatever writes may throw `WriteFailure`.
+class NodeRecording {
+ public:
+  NodeRecording(const RecordOptions& options, const Provenance& provenance, RunClaim& claim,
+                NodeSensors sensors);
+
+  /// Empty where probes cannot be served.
+  std::string ring_folder() const;
+  wire::TickSource tick_source() const { return tick_source_; }
+  Sampler& sampler() { return sampler_; }
+
+  /// Opens the node file. Until then, everything is kept in memory.
+  void start_writing();
+  /// Waits until what is known so far is in the file, but not for a file system that hangs.
+  void write_now();
+
+  void mark_start(Nanos time) { encoder_.mark_start(time); }
+  void mark_end(Nanos time, std::optional<int> status) { encoder_.mark_end(time, status); }
+  void note_exit(pid_t process, std::uint64_t ticks);
+  void warn(const Warning& warning) { encoder_.add_warning(warning); }
+
+  /// Drains and writes as far as is due, and gives the time of the next call.
+  Nanos advance();
+  void finish(bool complete);
+
+ private:
+  void flush();
+  void check_writer() const;
+
+  RunClaim& claim_;
+  wire::TickSource tick_source_;
+  NodeEncoder encoder_;
+  Sampler sampler_;
+  std::optional<RingDrain> rings_;
+  std::optional<FileWriter> writer_;
+  Nanos last_flush_ = 0;
+};
+
+}  // namespace wattline

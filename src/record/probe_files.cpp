@@ -1,0 +1,79 @@
+#include "record/probe_files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/formatted.hpp"
+#include "base/text.hpp"
+
+namespace wattline {
+namespace {
+
+UniqueFd open_and_unlink(const std::filesystem::path& folder, const char* prefix, std::uint64_t number) {
+  const auto path = folder / formatted("{}{}", prefix, number);
+  UniqueFd file(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  ::unlink(path.c_str());
+  return file;
+}
+
+void add_if_numbered(std::string_view name, std::string_view prefix, std::vector<std::uint64_t>& numbers) {
+  if (!name.starts_with(prefix)) return;
+  if (const auto number = parse_integer(name.substr(prefix.size()))) numbers.push_back(*number);
+}
+
+}  // namespace
+
+PublishedFiles list_published_files(const std::filesystem::path& folder) {
+  PublishedFiles files;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    add_if_numbered(name, wire::process_prefix, files.processes);
+    add_if_numbered(name, wire::ring_prefix, files.rings);
+  }
+  std::ranges::sort(files.processes);
+  std::ranges::sort(files.rings);
+  return files;
+}
+
+std::optional<ProbedProcess> ProbedProcess::adopt(const std::filesystem::path& folder, std::uint64_t number) {
+  ProbedProcess process;
+  process.descriptor_ = open_and_unlink(folder, wire::process_prefix, number);
+  process.mapping_ = map_file(process.descriptor_.get());
+  if (!process.mapping_ || process.mapping_.get_deleter().bytes != sizeof(wire::ProcessFile)) {
+    return std::nullopt;
+  }
+  return process;
+}
+
+bool ProbedProcess::alive() const {
+  return ::flock(descriptor_.get(), LOCK_EX | LOCK_NB) != 0;
+}
+
+Environment ProbedProcess::variables() const {
+  const std::string copy(file().variables, sizeof(file().variables));
+  Environment found;
+  for (std::string_view rest = copy; !rest.empty() && rest.front() != '\0';) {
+    const std::string_view entry = rest.substr(0, rest.find('\0'));
+    const auto equals = entry.find('=');
+    if (equals != std::string_view::npos) found.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+    rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
+  }
+  return found;
+}
+
+Mapping adopt_ring(const std::filesystem::path& folder, std::uint64_t number) {
+  Mapping mapping = map_file(open_and_unlink(folder, wire::ring_prefix, number).get());
+  const std::size_t bytes = mapping ? mapping.get_deleter().bytes : 0;
+  const bool sound = bytes > wire::ring_words_offset && bytes <= (std::size_t{1} << 30) &&
+                     std::has_single_bit(wire::RingView::of(mapping.get(), bytes).capacity);
+  if (!sound) mapping.reset();
+  return mapping;
+}
+
+}  // namespace wattline

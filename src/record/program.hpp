@@ -1,0 +1,39 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "record/blocked_signals.hpp"
+#include "record/link.hpp"
+
+namespace wattline {
+
+struct StartFailure {
+  int status = 0;  ///< 127 where the command was not found, else 126.
+  std::string message;
+};
+
+/// The recorded command: a child that is forked at once, so that sensors can follow it, and execs when told.
+class Program {
+ public:
+  /// `ring_folder` may be empty. Throws `Error`.
+  Program(const std::vector<std::string>& command, const std::string& ring_folder,
+          const BlockedSignals& signals);
+
+  pid_t id() const { return id_; }
+  /// Returns once the exec has succeeded or failed.
+  std::optional<StartFailure> start();
+  /// As a shell gives it, once the program has ended. It stays a zombie, whose CPU time can still be read.
+  std::optional<int> exit_status() const;
+  void reap() const;
+
+ private:
+  std::string name_;
+  Link gate_;
+  pid_t id_ = -1;
+};
+
+}  // namespace wattline

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "model/recording.hpp"
+#include "record/options.hpp"
+
+namespace wattline {
+
+/// The only variables that a run stores or a probe reports. Exact names, since a pattern could catch a
+/// secret.
+std::span<const std::string_view> allowed_variables();
+
+Provenance describe_recording(const RecordOptions& options, const std::string& step,
+                              const Environment& environment);
+
+}  // namespace wattline

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "record/probe_files.hpp"
+#include "record/ring_folder.hpp"
+#include "store/node_encoder.hpp"
+#include "wire/ring_reader.hpp"
+
+namespace wattline {
+
+/// Moves the events of every thread under this recorder from its ring to the encoder.
+class RingDrain {
+ public:
+  /// Throws `Error` if there is no room for a ring folder.
+  RingDrain(NodeEncoder& encoder, std::vector<Device> devices, wire::TickSource tick_source);
+
+  const std::filesystem::path& folder() const { return folder_.path(); }
+
+  /// Takes what has been published, and ends the lanes of threads that are gone.
+  void drain();
+  /// How long the next `drain` may wait without a ring overflowing.
+  Nanos patience() const;
+  /// A process ended no later than `ticks`. That is more exact than the drain that finds it gone.
+  void note_exit(pid_t process, std::uint64_t ticks);
+  /// Drains for the last time, ends every lane, and warns of what was lost.
+  void finish();
+
+ private:
+  struct Ring {
+    Mapping mapping;
+    wire::RingView view;
+    wire::RingReader reader;
+    LaneIndex lane = 0;
+    std::vector<ActivityIndex> activities;  ///< By the ring's name numbers.
+    std::uint64_t dropped = 0;
+  };
+  struct Process {
+    ProbedProcess probed;
+    Lane lane;
+    std::list<Ring> rings;
+    std::optional<std::uint64_t> gone_by;  ///< Ticks at which it is known to have ended.
+    bool gone = false;
+  };
+  class Decoder;
+
+  void adopt_new_files();
+  Process* find_or_adopt_process(std::uint64_t number);
+  void add_ring(std::uint64_t number);
+  void drain_process(Process& process, bool ending);
+  /// False once the ring is done with. `process_end` is set if no more will be read from its process.
+  bool drain_ring(Ring& ring, std::optional<std::uint64_t> process_end);
+  void count_drops(std::uint64_t total, std::uint64_t& counted);
+  ActivityIndex activity_for(wire::NameKind kind, std::string_view name);
+  void warn_once(const Warning& warning);
+  std::uint64_t ticks_now() const { return wire::read_ticks(tick_source_); }
+
+  NodeEncoder& encoder_;
+  std::vector<Device> devices_;
+  wire::TickSource tick_source_;
+  RingFolder folder_;
+  std::uint64_t first_ticks_ = ticks_now();
+
+  std::map<std::uint64_t, Process> processes_;  ///< By file number.
+  std::map<ActivityKind, std::unordered_map<std::string, ActivityIndex>> activities_;
+  std::vector<RawEvent> batch_;
+  Warnings warned_;
+  std::uint64_t files_seen_ = 0;
+  std::uint64_t lost_ = 0;
+  Nanos busy_until_ = 0;
+};
+
+}  // namespace wattline

@@ -1,0 +1,128 @@
+#include "record/ring_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/formatted.hpp"
+
+namespace wattline {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string folder_prefix() {
+  return formatted("wattline-rings-{}-", ::geteuid());
+}
+
+std::vector<fs::path> places() {
+  std::vector<fs::path> found{"/dev/shm"};
+  for (const char* name : {"XDG_RUNTIME_DIR", "TMPDIR"}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr && value[0] == '/') found.emplace_back(value);
+  }
+  found.emplace_back("/tmp");
+  return found;
+}
+
+bool has_room_for_rings(const fs::path& place) {
+  std::error_code error;
+  const auto space = fs::space(place, error);
+  return !error && space.available >= 8 * wire::ring_file_bytes(wire::standard_ring_words);
+}
+
+/// Opens and locks a folder of this user's that nobody else has locked.
+UniqueFd lock_folder(const fs::path& path) {
+  UniqueFd folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  struct stat status{};
+  const bool ours = folder && ::fstat(folder.get(), &status) == 0 && status.st_uid == ::geteuid();
+  if (!ours || ::flock(folder.get(), LOCK_EX | LOCK_NB) != 0) folder.reset();
+  return folder;
+}
+
+void remove_folder(const fs::path& path) {
+  // A program that lives on may add a file in between.
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    std::error_code error;
+    fs::remove_all(path, error);
+    if (!error) return;
+  }
+}
+
+}  // namespace
+
+void Unmap::operator()(void* memory) const {
+  ::munmap(memory, bytes);
+}
+
+Mapping map_file(int descriptor) {
+  struct stat status{};
+  if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
+  const auto bytes = static_cast<std::size_t>(status.st_size);
+  void* memory = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  return memory == MAP_FAILED ? nullptr : Mapping(memory, Unmap{bytes});
+}
+
+RingFolder::RingFolder(wire::TickSource tick_source, std::span<const std::string_view> wanted_variables) {
+  sweep_ring_folders();
+  std::vector<fs::path> candidates = places();
+  std::ranges::stable_partition(candidates, has_room_for_rings);
+  for (const fs::path& place : candidates) {
+    // Another recorder's sweep can take a folder that is not yet locked.
+    for (int attempt = 0; attempt < 3 && !board_; ++attempt) create_in(place);
+  }
+  if (!board_) {
+    throw Error(formatted("no folder for the probes' rings could be made ({})", errno_text(errno)),
+                "make room in /dev/shm, or set TMPDIR");
+  }
+
+  auto* board = static_cast<wire::Board*>(board_.get());
+  board->version = wire::layout_version;
+  board->tick_source = tick_source;
+  std::size_t used = 0;
+  for (const std::string_view name : wanted_variables) {
+    if (used + name.size() + 1 >= sizeof(board->wanted_variables)) break;
+    used += name.copy(board->wanted_variables + used, name.size()) + 1;
+  }
+}
+
+RingFolder::~RingFolder() {
+  remove_folder(path_);
+}
+
+bool RingFolder::create_in(const fs::path& place) {
+  std::string name = place / (folder_prefix() + "XXXXXX");
+  if (::mkdtemp(name.data()) == nullptr) return false;
+  path_ = name;
+  ::chmod(path_.c_str(), 0700);
+  lock_ = lock_folder(path_);
+  const UniqueFd file(::openat(lock_.get(), wire::board_name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  const bool opened = file && ::fchmod(file.get(), 0600) == 0;
+  const int failure = opened ? ::posix_fallocate(file.get(), 0, sizeof(wire::Board)) : errno;
+  if (failure == 0) board_ = map_file(file.get());
+  if (board_) return true;
+  remove_folder(path_);
+  errno = failure;
+  return false;
+}
+
+void sweep_ring_folders() {
+  const std::string prefix = folder_prefix();
+  for (const fs::path& place : places()) {
+    std::error_code error;
+    for (fs::directory_iterator entry(place, error), end; !error && entry != end; entry.increment(error)) {
+      if (!entry->path().filename().string().starts_with(prefix)) continue;
+      if (const UniqueFd lock = lock_folder(entry->path())) remove_folder(entry->path());
+    }
+  }
+}
+
+}  // namespace wattline
