@@ -1,12 +1,16 @@
+#include <unistd.h>
+
 #include <memory>
 
 #include "app/record.hpp"
+#include "app/report.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/formatted.hpp"
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "render/report_terminal.hpp"
 
 namespace wattline {
 namespace {
@@ -41,8 +45,15 @@ RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition)
   return options;
 }
 
+/// The exit status is the command's, whatever happens here.
 void print_summary(const RecordOutcome& outcome) {
-  print_message(formatted("next: wattline report {}", shell_quoted(outcome.run.string())));
+  try {
+    const Report report = make_report({.inputs = {*outcome.node_file}});
+    if (outcome.may_span_nodes) print_message("these figures are for this node alone");
+    write_all(STDERR_FILENO, render_report_summary(report, outcome.run, terminal_style_of(STDERR_FILENO)));
+  } catch (const std::exception& error) {
+    print_message(formatted("{} is recorded, but has no summary: {}", outcome.run.string(), error.what()));
+  }
 }
 
 }  // namespace

@@ -86,6 +86,7 @@ RecordOutcome launch_and_record(const RecordOptions& options, const Notify& noti
   RecordOutcome outcome = options.duration ? record_sensors(*options.duration, membership)
                                            : record_command(options, membership, notify);
   outcome.run = target.shown;
+  outcome.may_span_nodes = target.launch.has_value();
   exit_on_interrupt(outcome.exit_status);
   return outcome;
 }

@@ -16,6 +16,7 @@ struct RecordOutcome {
   std::filesystem::path run;  ///< As the user would type it.
   /// Set for the last `record` on its node, if the recording ran to its end.
   std::optional<std::filesystem::path> node_file;
+  bool may_span_nodes = false;  ///< This `record` was a rank of a launch.
 };
 
 /// Runs and records the command, or samples for the duration. It forks, so the caller must have no threads,
