@@ -53,11 +53,12 @@ struct OpenBlock {
   Nanos time = 0;
   std::uint64_t file_order = 0;  ///< Keeps a lane's simultaneous events in their own order.
   std::unique_ptr<BlockCursor> cursor;
-
-  bool comes_after(const OpenBlock& other) const {
-    return time != other.time ? time > other.time : file_order > other.file_order;
-  }
 };
+
+/// Without branches, as the order of threads' events cannot be predicted.
+bool comes_after(const OpenBlock& a, const OpenBlock& b) {
+  return a.time + static_cast<Nanos>(a.file_order > b.file_order) > b.time;
+}
 
 class Merger {
  public:
@@ -65,26 +66,25 @@ class Merger {
 
   void open(const ChunkLocation& chunk, std::uint64_t chunk_number, std::string payload) {
     const auto shared = std::make_shared<const std::string>(std::move(payload));
+    const ClockMap& clock = index_.clocks.at(chunk.label.clock);
     std::uint64_t file_order = chunk_number << 32U;
     for (ByteReader bytes(*shared); !bytes.at_end();) {
-      OpenBlock block{0, file_order++,
-                      std::make_unique<BlockCursor>(shared, bytes, index_.clocks.at(chunk.label.clock))};
+      OpenBlock block{0, file_order++, std::make_unique<BlockCursor>(shared, bytes, clock)};
       if (block.cursor->lane() >= index_.lane_count || !block.cursor->advance(block.time)) continue;
-      heap_.push_back(std::move(block));
-      std::ranges::push_heap(heap_, [](const auto& a, const auto& b) { return a.comes_after(b); });
+      waiting_.push_back(std::move(block));
+      std::ranges::push_heap(waiting_, comes_after);
     }
   }
 
   void emit_before(Nanos limit) {
-    while (!heap_.empty() && heap_.front().time < limit) {
-      OpenBlock& first = heap_.front();
-      emit(first.time, first.cursor->lane(), first.cursor->take_code());
-      if (!first.cursor->advance(first.time)) {
-        std::swap(first, heap_.back());
-        heap_.pop_back();
-      }
-      sink_first_block();
+    while (!waiting_.empty() && waiting_.front().time < limit) {
+      emit_running_before(waiting_.front().time);
+      std::ranges::pop_heap(waiting_, comes_after);
+      running_.push_back(std::move(waiting_.back()));
+      waiting_.pop_back();
+      std::ranges::push_heap(running_, comes_after);
     }
+    emit_running_before(limit);
   }
 
   void flush() {
@@ -93,6 +93,19 @@ class Merger {
   }
 
  private:
+  void emit_running_before(Nanos limit) {
+    while (!running_.empty() && running_.front().time < limit) {
+      OpenBlock first = std::move(running_.front());
+      emit(first.time, first.cursor->lane(), first.cursor->take_code());
+      if (!first.cursor->advance(first.time)) {
+        first = std::move(running_.back());
+        running_.pop_back();
+        if (running_.empty()) return;
+      }
+      refill_front(std::move(first));
+    }
+  }
+
   void emit(Nanos time, std::uint64_t lane, std::uint64_t code) {
     const auto type = static_cast<EventType>(code & type_mask);
     const auto subject = static_cast<std::uint32_t>(code >> type_bits);
@@ -102,18 +115,25 @@ class Merger {
     if (filled_ == batch_.size()) flush();
   }
 
-  /// Restores the heap after its first block has moved on: half the work of a pop and a push.
-  void sink_first_block() {
-    for (std::size_t at = 0, child = 1; child < heap_.size(); at = child, child = 2 * at + 1) {
-      if (child + 1 < heap_.size() && heap_[child].comes_after(heap_[child + 1])) ++child;
-      if (!heap_[at].comes_after(heap_[child])) return;
-      std::swap(heap_[at], heap_[child]);
+  /// Fills the hole at the front of the heap: half the work of a pop and a push.
+  void refill_front(OpenBlock block) {
+    const std::size_t size = running_.size();
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child < size; child = 2 * hole + 1) {
+      if (child + 1 < size)
+        child += static_cast<std::size_t>(comes_after(running_[child], running_[child + 1]));
+      if (!comes_after(block, running_[child])) break;
+      running_[hole] = std::move(running_[child]);
+      hole = child;
     }
+    running_[hole] = std::move(block);
   }
 
   const StoredEventIndex& index_;
   const EventSink& sink_;
-  std::vector<OpenBlock> heap_;
+  // Two heaps keep the one that every event passes through as small as the number of busy lanes.
+  std::vector<OpenBlock> waiting_;
+  std::vector<OpenBlock> running_;
   std::vector<Event> batch_;
   std::size_t filled_ = 0;
   Nanos now_ = std::numeric_limits<Nanos>::min();

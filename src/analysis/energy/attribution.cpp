@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -55,8 +56,9 @@ class Sweep {
         first_of_name_(first_of_each_name(timeline_.activities)),
         lanes_(timeline_.lanes.size()),
         width_(node.leaves.size()),
-        inclusive_(timeline_.activities.size() * width_),
-        exclusive_(inclusive_.size()),
+        own_(timeline_.activities.size() * width_),
+        inclusive_only_(own_.size()),
+        exclusive_only_(own_.size()),
         call_joules_(width_) {
     result_.activities.resize(timeline_.activities.size());
     for (const std::vector<std::size_t>& leaves : competition_.pools) {
@@ -96,8 +98,8 @@ class Sweep {
         result_.unattributed_j[competition_.pools[pool][leaf]] = joules;
       });
     }
-    result_.inclusive_j = by_activity_and_leaf(inclusive_);
-    result_.exclusive_j = by_activity_and_leaf(exclusive_);
+    result_.inclusive_j = own_joules_plus(inclusive_only_);
+    result_.exclusive_j = own_joules_plus(exclusive_only_);
     return std::move(result_);
   }
 
@@ -155,7 +157,7 @@ class Sweep {
 
   void close(LaneState& lane) {
     const Frame frame = lane.stack.pop();
-    const double joules = credit_energy(lane, frame);
+    credit_energy(lane, frame);
     const bool is_mpi =
         lane.open_mpi_calls > 0 && timeline_.activities[frame.activity].kind == ActivityKind::mpi;
     if (is_mpi) --lane.open_mpi_calls;
@@ -166,49 +168,55 @@ class Sweep {
     ++totals.calls;
     if (!frame.recursive) add_time(totals, *lane.claim, call);
     if (frame.launched_from != 0 && totals.has_energy) credit_launchers(lane, frame);
-    if (lane.rank == nullptr) return;
-    if (lane.stack.empty()) lane.rank->energy_j += joules;
-    if (is_mpi && lane.open_mpi_calls == 0) {
-      lane.rank->mpi_time_s += to_seconds(call.length());
-      lane.rank->mpi_energy_j += joules;
-    }
+    if (lane.rank != nullptr) credit_rank(lane, call, is_mpi && lane.open_mpi_calls == 0);
   }
 
-  /// Gives a closed frame its energy, takes it from the exclusive energy of its caller, and returns it.
-  double credit_energy(LaneState& lane, const Frame& frame) {
-    // Where there is nobody to credit, the scratch row takes the sums and the loop needs no branch.
-    double* scratch = call_joules_.data();
-    double* exclusive = exclusive_.data() + frame.activity * width_;
-    double* inclusive = frame.recursive ? scratch : inclusive_.data() + frame.activity * width_;
-    double* callers = lane.stack.empty() ? scratch : exclusive_.data() + lane.stack.top().activity * width_;
+  /// Gives a closed frame its energy, and takes that from the exclusive energy of its caller.
+  void credit_energy(LaneState& lane, const Frame& frame) {
     const double* at_begin = lane.shares_at_begin.data() + lane.stack.depth() * width_;
-    double total = 0;
+    double* joules = call_joules_.data();
     for (const PoolColumns& columns : lane.pools) {
+      const std::size_t first = columns.first;
       columns.pool->advance_to(now_);
-      columns.pool->for_each_share(lane.claim->taker, [&](std::size_t leaf, double share) {
-        const std::size_t column = columns.first + leaf;
-        const double joules = share - at_begin[column];
-        exclusive[column] += joules;
-        inclusive[column] += joules;
-        callers[column] -= joules;
-        scratch[column] = joules;
-        total += joules;
+      columns.pool->for_each_share(lane.claim->taker, [=](std::size_t leaf, double share) {
+        joules[first + leaf] = share - at_begin[first + leaf];
       });
       if (lane.stack.empty()) columns.pool->change_competitors(lane.claim->taker, -1);
     }
-    return total;
+    add_call_joules(lane, frame.recursive ? exclusive_only_ : own_, frame.activity, +1);
+    if (!lane.stack.empty()) add_call_joules(lane, exclusive_only_, lane.stack.top().activity, -1);
   }
 
   void credit_launchers(const LaneState& lane, const Frame& frame) {
     launches_.for_each_activity(frame.launched_from, [&](ActivityIndex launcher) {
       if (launcher == frame.activity) return;
       result_.activities[launcher].has_energy = true;
-      for (const auto& [pool, first] : lane.pools) {
-        for (std::size_t column = first; column < first + pool->width(); ++column) {
-          inclusive_[launcher * width_ + column] += call_joules_[column];
-        }
-      }
+      add_call_joules(lane, inclusive_only_, launcher, +1);
     });
+  }
+
+  void credit_rank(const LaneState& lane, Interval call, bool is_outermost_mpi_call) {
+    if (!lane.stack.empty() && !is_outermost_mpi_call) return;
+    double joules = 0;
+    for (const auto& [pool, first] : lane.pools) {
+      const auto columns = std::span(call_joules_).subspan(first, pool->width());
+      joules = std::accumulate(columns.begin(), columns.end(), joules);
+    }
+    if (lane.stack.empty()) lane.rank->energy_j += joules;
+    if (!is_outermost_mpi_call) return;
+    lane.rank->mpi_time_s += to_seconds(call.length());
+    lane.rank->mpi_energy_j += joules;
+  }
+
+  void add_call_joules(const LaneState& lane, std::vector<double>& rows, ActivityIndex activity,
+                       double sign) {
+    double* __restrict row = rows.data() + activity * width_;
+    const double* __restrict joules = call_joules_.data();
+    for (const auto& [pool, first] : lane.pools) {
+      for (std::size_t column = first, end = first + pool->width(); column < end; ++column) {
+        row[column] += sign * joules[column];
+      }
+    }
   }
 
   static void add_time(ActivityTotals& totals, const Claim& claim, Interval call) {
@@ -225,10 +233,11 @@ class Sweep {
     }
   }
 
-  std::vector<std::vector<double>> by_activity_and_leaf(const std::vector<double>& rows) const {
+  /// By activity, then by leaf.
+  std::vector<std::vector<double>> own_joules_plus(const std::vector<double>& rows) const {
     std::vector<std::vector<double>> table(timeline_.activities.size(), std::vector<double>(width_));
     for (std::size_t cell = 0; cell < rows.size(); ++cell)
-      table[cell / width_][leaf_of_column_[cell % width_]] = rows[cell];
+      table[cell / width_][leaf_of_column_[cell % width_]] = own_[cell] + rows[cell];
     return table;
   }
 
@@ -242,9 +251,11 @@ class Sweep {
   std::vector<std::unique_ptr<LaneState>> lanes_;  ///< Null before a lane's first event and after its end.
   LaunchContexts launches_;
   std::size_t width_;
-  std::vector<double> inclusive_;
-  std::vector<double> exclusive_;
-  std::vector<double> call_joules_;  ///< Of the frame that closed last.
+  // A row for each activity. Most calls count as both inclusive and exclusive, and so are added just once.
+  std::vector<double> own_;
+  std::vector<double> inclusive_only_;  ///< The work that it launched.
+  std::vector<double> exclusive_only_;  ///< Its recursive calls, less its callees.
+  std::vector<double> call_joules_;     ///< Of the frame that closed last.
   Nanos now_ = all_time.start;
   Attribution result_;
 };

@@ -1,0 +1,2 @@
+add_executable(report_benchmark report_benchmark.cpp)
+target_link_libraries(report_benchmark PRIVATE benchmark_support wattline_store)
