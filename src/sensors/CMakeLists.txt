@@ -1,1 +1,1 @@
-wattline_component(sensors USES model LINKS ${CMAKE_DL_LIBS})
+wattline_component(sensors USES model)

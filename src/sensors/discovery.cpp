@@ -1,17 +1,62 @@
 #include "sensors/discovery.hpp"
 
-#include <algorithm>
+#include <array>
+#include <future>
+#include <thread>
 
+#include "base/formatted.hpp"
 #include "sensors/sources.hpp"
+#include "sensors/topology/containment.hpp"
+#include "sensors/topology/coverage.hpp"
+#include "sensors/topology/job_share.hpp"
 
 namespace wattline {
+namespace {
+
+struct Source {
+  const char* name;
+  void (*discover)(const DiscoveryOptions&, NodeSensors&);
+};
+
+constexpr std::array<Source, 6> sources{{{source_name::rapl_powercap, discover_rapl_powercap},
+                                         {source_name::rapl_perf, discover_rapl_perf},
+                                         {source_name::grace, discover_grace},
+                                         {source_name::nvml, discover_nvml},
+                                         {source_name::amdgpu, discover_amdgpu},
+                                         {source_name::cray, discover_cray}}};
+
+/// A call into a wedged driver cannot be interrupted. The source therefore works on copies, in a thread that
+/// can be left behind.
+void add_source(const Source& source, const DiscoveryOptions& options, NodeSensors& node) {
+  std::packaged_task<NodeSensors()> task([source, options, inventory = node.inventory] {
+    NodeSensors extended{inventory};
+    source.discover(options, extended);
+    return extended;
+  });
+  std::future<NodeSensors> result = task.get_future();
+  std::thread worker(std::move(task));
+  if (result.wait_for(std::chrono::nanoseconds(options.patience)) == std::future_status::timeout) {
+    worker.detach();
+    node.inventory.absent.push_back(
+        {source.name, formatted("no answer in {}", format_duration(to_seconds(options.patience))),
+         "ask an administrator to check the driver", true});
+    return;
+  }
+  worker.join();
+  NodeSensors extended = result.get();
+  node.inventory = std::move(extended.inventory);
+  for (auto& sensor : extended.sensors) node.sensors.push_back(std::move(sensor));
+}
+
+}  // namespace
 
 NodeSensors discover_sensors(const DiscoveryOptions& options) {
   NodeSensors node;
-  discover_rapl_powercap(options, node);
-  discover_rapl_perf(options, node);
-  const auto countable = [](const Meter& meter) { return meter.kind != MeterKind::platform; };
-  if (std::ranges::none_of(node.inventory.meters, countable)) add_cpu_time_model(options, node);
+  for (const Source& source : sources) add_source(source, options, node);
+  exclude_what_is_not_the_jobs(options, node.inventory);
+  join_meters(node.inventory);
+  mark_unmeasured_hardware(node.inventory);
+  if (!has_countable_meter(node.inventory)) add_cpu_time_model(options, node);
   return node;
 }
 

@@ -15,6 +15,8 @@ struct DiscoveryOptions {
   Environment environment;              ///< The job's. It decides which devices are the job's own.
   /// Whether the CPU-time model covers the processes given to `Sensor::follow_process`, or the whole node.
   bool follows_processes = false;
+  /// A source that takes longer to answer is given up. NVML can take many seconds to wake a node's GPUs.
+  Nanos patience = 30 * second;
 };
 
 struct NodeSensors {

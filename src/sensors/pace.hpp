@@ -23,14 +23,18 @@ struct Pace {
 /// Spaces out reads whose cost is known only once they have been made.
 class ReadBudget {
  public:
-  /// Reads may take one part in `parts` of the time, but cost alone never spaces them beyond `longest`.
+  /// Reads may take one part in `parts` of the time. Rather than be spaced beyond `longest`, they may take up
+  /// to a quarter of it.
   ReadBudget(int parts, Nanos longest) : parts_(parts), longest_(longest) {}
 
   void spent(Nanos cost) { recent_.at(reads_++ % recent_.size()) = cost; }
 
   Nanos interval(Nanos requested) const {
     // The least of the last few costs, since a read that was merely preempted says nothing of the next.
-    return std::max(requested, std::min(std::ranges::min(recent_) * parts_, longest_));
+    const Nanos cost = std::ranges::min(recent_);
+    const Nanos affordable = std::max(std::min(cost * parts_, longest_), cost * 4);
+    // A whole multiple, so that the reads stay on the grid of the other sensors.
+    return std::max<Nanos>(1, affordable / requested) * requested;
   }
 
  private:

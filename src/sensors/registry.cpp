@@ -18,4 +18,10 @@ bool has_meter_of_kind(const Inventory& inventory, MeterKind kind) {
   return std::ranges::any_of(inventory.meters, [kind](const Meter& meter) { return meter.kind == kind; });
 }
 
+bool lies_within(const Inventory& inventory, const Meter& inner, const Meter& outer) {
+  const Meter* meter = &inner;
+  while (meter != nullptr && meter->id != outer.id) meter = inventory.find_meter(meter->parent);
+  return meter != nullptr;
+}
+
 }  // namespace wattline

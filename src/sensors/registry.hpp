@@ -12,4 +12,7 @@ ChannelIndex register_channel(Inventory& inventory, Channel channel);
 
 bool has_meter_of_kind(const Inventory& inventory, MeterKind kind);
 
+/// Whether `inner` is the meter `outer` or lies within it.
+bool lies_within(const Inventory& inventory, const Meter& inner, const Meter& outer);
+
 }  // namespace wattline

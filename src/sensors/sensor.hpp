@@ -26,10 +26,11 @@ class Sensor {
   virtual ~Sensor() = default;
 
   /// How often to read, given the user's wish: sooner if a counter could wrap unseen, later for slow-moving
-  /// or costly values.
+  /// or costly values. The answer may change after each read.
   virtual Nanos interval(Nanos requested) const { return requested; }
 
-  /// Appends a sample, or a failure, for each channel. Never throws for a failed read.
+  /// Appends a sample, or a failure, for each channel; slow-moving ones may sit some reads out. Never
+  /// throws for a failed read.
   virtual void read(std::vector<Sample>& samples) = 0;
 
   /// Names a process of the job, for sensors that measure processes. Unlike `read`, any thread may call it

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* source = "rapl-perf";
+constexpr const char* source = source_name::rapl_perf;
 
 constexpr std::array<std::pair<const char*, MeterKind>, 5> events{{{"energy-pkg", MeterKind::package},
                                                                    {"energy-cores", MeterKind::core},
@@ -103,7 +103,7 @@ void discover_rapl_perf(const DiscoveryOptions& options, NodeSensors& node) {
   const bool found = has_meter_of_kind(node.inventory, MeterKind::package);
   bool powercap_warns = false;
   for (AbsentSource& other : absent) {
-    if (other.source != "rapl-powercap") continue;
+    if (other.source != source_name::rapl_powercap) continue;
     if (found) other.leaves_energy_unmeasured = false;
     powercap_warns |= other.leaves_energy_unmeasured;
   }

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* source = "rapl-powercap";
+constexpr const char* source = source_name::rapl_powercap;
 
 struct Zone {
   fs::path folder;
@@ -104,18 +104,14 @@ class PowercapScan {
     counters_.emplace_back(counter, register_channel(node_.inventory, std::move(energy)));
 
     meter.properties["zone"] = zone.folder.filename();
-    const fs::path cap = zone.folder / "constraint_0_power_limit_uw";
-    if (const auto cap_uw = sysfs::integer(cap); cap_uw > 0) {
-      meter.properties["power_cap_w"] = formatted("{:g}", static_cast<double>(*cap_uw) * 1e-6);
-      caps_.emplace_back(cap, register_channel(node_.inventory,
-                                               {meter.id, "powercap:power_cap", Quantity::power_cap, 1e-6}));
-    }
+    sysfs::add_power_cap(node_.inventory, meter, "powercap", zone.folder / "constraint_0_power_limit_uw",
+                         1e-6, caps_);
     register_meter(node_.inventory, std::move(meter));
   }
 
   void finish() {
     sysfs::add_file_sensor(node_, std::move(counters_), pace_);
-    sysfs::add_file_sensor(node_, std::move(caps_), {.shortest = second});
+    sysfs::add_file_sensor(node_, std::move(caps_), sysfs::power_cap_pace);
     if (unreadable_.empty()) return;
 
     std::vector<std::string> ids;

@@ -1,5 +1,8 @@
 #include "sensors/sysfs/attributes.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
@@ -77,7 +80,9 @@ fs::path resolved(const fs::path& path) {
 }
 
 int read_error(const fs::path& file) {
-  return read_file(file) ? 0 : errno;
+  const UniqueFd opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  char byte = 0;
+  return opened && (::read(opened.get(), &byte, 1) >= 0 || errno == EAGAIN) ? 0 : errno;
 }
 
 }  // namespace wattline::sysfs
