@@ -1,0 +1,68 @@
+#include "simulated_gpus.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <list>
+#include <thread>
+
+#include "gpu_activity.hpp"
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): the library finds it by argument-dependent lookup.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(nvmlDevice_st, name, uuid, pci_domain, pci_bus, architecture,
+                                                mig, watts, busy_watts, memory_watts, module_watts,
+                                                counter_gain, refresh_ms, ignores_scopes, status, delay_ms,
+                                                lost_if_exists)
+
+namespace {
+
+double busy_seconds_until(double time) {
+  std::ifstream log(wattline::stand_in::kernel_log());
+  double busy = 0;
+  for (double start = 0, end = 0; log >> start >> end;) busy += std::max(0.0, std::min(end, time) - start);
+  return busy;
+}
+
+double last_refresh(double refresh_ms) {
+  return std::floor(wattline::stand_in::now_s() * 1e3 / refresh_ms) * refresh_ms / 1e3;
+}
+
+}  // namespace
+
+nvmlReturn_t nvmlDevice_st::call(const std::string& kind) const {
+  if (delay_ms.contains(kind)) {
+    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(delay_ms.at(kind)));
+  }
+  if (!lost_if_exists.empty() && std::filesystem::exists(lost_if_exists)) return NVML_ERROR_GPU_IS_LOST;
+  return status.contains(kind) ? static_cast<nvmlReturn_t>(status.at(kind)) : NVML_SUCCESS;
+}
+
+double nvmlDevice_st::joules() const {
+  const double time = last_refresh(refresh_ms);
+  const double busy = busy_watts > 0 ? busy_watts * busy_seconds_until(time) : 0;
+  return counter_gain * (std::max(watts, module_watts) * time + busy);
+}
+
+double nvmlDevice_st::mean_watts(double window_s) const {
+  if (busy_watts == 0) return watts;
+  const double time = last_refresh(refresh_ms);
+  return watts + busy_watts * (busy_seconds_until(time) - busy_seconds_until(time - window_s)) / window_s;
+}
+
+std::vector<nvmlDevice_st>* wattline::stand_in::load_gpus() {
+  static auto* const loaded = new std::list<std::vector<nvmlDevice_st>>;
+  std::ifstream file(settings_file());
+  if (!file) return nullptr;
+  auto& gpus = loaded->emplace_back(nlohmann::json::parse(file).get<std::vector<nvmlDevice_st>>());
+  unsigned number = 0;
+  for (nvmlDevice_st& gpu : gpus) {
+    if (gpu.uuid.empty()) gpu.uuid = "GPU-" + std::string(8, static_cast<char>('0' + number)) + "-aaaa-bbbb";
+    ++number;
+    if (gpu.pci_bus == 0) gpu.pci_bus = 0x1A * number;
+    for (const std::string& uuid : gpu.mig) gpu.instances.push_back({.uuid = uuid});
+  }
+  return &gpus;
+}
