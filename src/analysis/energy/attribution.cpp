@@ -24,7 +24,7 @@ struct LaneState {
   RankTotals* rank = nullptr;
   CallStack stack;
   std::vector<double> shares_at_begin;  ///< A row for each open frame.
-  ContextId next_launched_from = 0;
+  LaunchSite next_launched_from;
   int open_mpi_calls = 0;
 };
 
@@ -79,7 +79,7 @@ class Sweep {
     } else if (event.type == EventType::end) {
       end(lane, first_of_name_[event.subject]);
     } else if (event.type == EventType::launch) {
-      launches_.note_launch(timeline_.lanes[event.lane].process, event.subject, lane.stack);
+      launches_.note_launch(timeline_.lanes[event.lane].process, event.subject, event.lane, lane.stack);
     } else if (event.type == EventType::launched_by) {
       lane.next_launched_from = launches_.take(timeline_.lanes[event.lane].process, event.subject);
     } else {
@@ -128,7 +128,7 @@ class Sweep {
       pool->for_each_share(lane.claim->taker,
                            [=](std::size_t leaf, double joules) { shares[leaf] = joules; });
     }
-    lane.stack.push(now_, activity, std::exchange(lane.next_launched_from, 0));
+    lane.stack.push(now_, activity, std::exchange(lane.next_launched_from, {}));
     if (lane.rank != nullptr && timeline_.activities[activity].kind == ActivityKind::mpi)
       ++lane.open_mpi_calls;
   }
@@ -167,7 +167,7 @@ class Sweep {
     ActivityTotals& totals = result_.activities[frame.activity];
     ++totals.calls;
     if (!frame.recursive) add_time(totals, *lane.claim, call);
-    if (frame.launched_from != 0 && totals.has_energy) credit_launchers(lane, frame);
+    if (frame.launched_from.context != 0 && totals.has_energy) credit_launchers(lane, frame);
     if (lane.rank != nullptr) credit_rank(lane, call, is_mpi && lane.open_mpi_calls == 0);
   }
 
@@ -188,20 +188,28 @@ class Sweep {
   }
 
   void credit_launchers(const LaneState& lane, const Frame& frame) {
-    launches_.for_each_activity(frame.launched_from, [&](ActivityIndex launcher) {
+    const LaneState* thread = lanes_[frame.launched_from.lane].get();
+    launches_.for_each_activity(frame.launched_from.context, [&](ActivityIndex launcher) {
       if (launcher == frame.activity) return;
       result_.activities[launcher].has_energy = true;
       add_call_joules(lane, inclusive_only_, launcher, +1);
+      if (thread == nullptr || !thread->stack.is_open(launcher))
+        result_.activities[launcher].after_close_j += call_total(lane);
     });
   }
 
-  void credit_rank(const LaneState& lane, Interval call, bool is_outermost_mpi_call) {
-    if (!lane.stack.empty() && !is_outermost_mpi_call) return;
+  double call_total(const LaneState& lane) const {
     double joules = 0;
     for (const auto& [pool, first] : lane.pools) {
       const auto columns = std::span(call_joules_).subspan(first, pool->width());
       joules = std::accumulate(columns.begin(), columns.end(), joules);
     }
+    return joules;
+  }
+
+  void credit_rank(const LaneState& lane, Interval call, bool is_outermost_mpi_call) {
+    if (!lane.stack.empty() && !is_outermost_mpi_call) return;
+    const double joules = call_total(lane);
     if (lane.stack.empty()) lane.rank->energy_j += joules;
     if (!is_outermost_mpi_call) return;
     lane.rank->mpi_time_s += to_seconds(call.length());

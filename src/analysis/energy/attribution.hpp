@@ -14,6 +14,7 @@ struct ActivityTotals {
   double time_ns = 0;
   double short_time_ns = 0;   ///< In calls that are shorter than their sensor can resolve.
   double unseen_time_ns = 0;  ///< While a sensor had a gap.
+  double after_close_j = 0;   ///< Of kernels that it launched and that ended after it had closed.
   bool has_energy = false;    ///< Some call had a meter, and readings from it.
   std::uint64_t unmatched_begins = 0;
   std::uint64_t unmatched_ends = 0;

@@ -13,10 +13,16 @@ namespace wattline {
 /// A set of open activities, as numbered by `LaunchContexts`. Zero is the empty set.
 using ContextId = std::uint32_t;
 
+/// Where device work came from.
+struct LaunchSite {
+  ContextId context = 0;
+  LaneIndex lane = 0;
+};
+
 struct Frame {
   Nanos start = 0;
   ActivityIndex activity = 0;
-  ContextId launched_from = 0;
+  LaunchSite launched_from;
   ContextId context = 0;  ///< This frame and those around it; zero until a launch needs it.
   bool recursive = false;
 };
@@ -36,7 +42,7 @@ class CallStack {
     return depth() > scanned_depth && deep_counts_.contains(activity);
   }
 
-  void push(Nanos start, ActivityIndex activity, ContextId launched_from) {
+  void push(Nanos start, ActivityIndex activity, LaunchSite launched_from) {
     const bool recursive = is_open(activity);
     if (depth() >= scanned_depth) ++deep_counts_[activity];
     frames_.push_back({start, activity, launched_from, 0, recursive});

@@ -2,7 +2,8 @@
 
 namespace wattline {
 
-void LaunchContexts::note_launch(std::int64_t process, std::uint32_t launch_id, CallStack& stack) {
+void LaunchContexts::note_launch(std::int64_t process, std::uint32_t launch_id, LaneIndex lane,
+                                 CallStack& stack) {
   std::size_t level = stack.depth();
   while (level > 0 && stack[level - 1].context == 0) --level;
   ContextId context = level > 0 ? stack[level - 1].context : 0;
@@ -15,12 +16,12 @@ void LaunchContexts::note_launch(std::int64_t process, std::uint32_t launch_id, 
     }
     stack[level].context = context;
   }
-  if (context != 0) waiting_[{process, launch_id}] = context;
+  if (context != 0) waiting_[{process, launch_id}] = {context, lane};
 }
 
-ContextId LaunchContexts::take(std::int64_t process, std::uint32_t launch_id) {
+LaunchSite LaunchContexts::take(std::int64_t process, std::uint32_t launch_id) {
   const auto entry = waiting_.extract({process, launch_id});
-  return entry ? entry.mapped() : 0;
+  return entry ? entry.mapped() : LaunchSite{};
 }
 
 }  // namespace wattline

@@ -46,6 +46,7 @@ struct RegionRow {
   /// Inclusive. Unset where no meter was read during any call.
   std::optional<double> energy_j;
   double exclusive_j = 0;
+  double after_close_j = 0;  ///< The part of `energy_j` from launched kernels that outlasted the region.
   /// By the smallest parts of the total, so that these add up to `energy_j` and `exclusive_j`.
   JoulesByMeter by_meter;
   JoulesByMeter exclusive_by_meter;
@@ -54,6 +55,7 @@ struct RegionRow {
   bool is_too_short() const;
   bool lacks_readings() const;
   Verdict verdict() const;
+  /// While it was open, so without `after_close_j`.
   std::optional<double> mean_power_w() const;
 };
 
