@@ -1,6 +1,1 @@
-wattline_component(app USES analysis LINKS nlohmann_json::nlohmann_json)
-foreach(folder sensors store record formats)
-  if(TARGET wattline_${folder})
-    target_link_libraries(wattline_app PUBLIC wattline_${folder})
-  endif()
-endforeach()
+wattline_component(app USES analysis formats record sensors store LINKS nlohmann_json::nlohmann_json)

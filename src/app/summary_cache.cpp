@@ -40,6 +40,7 @@ void list_fields(const auto& field, Is<RegionRow> auto& region) {
   field("unseen_time_s", region.unseen_time_s);
   field("energy_j", region.energy_j);
   field("exclusive_j", region.exclusive_j);
+  field("after_close_j", region.after_close_j);
   field("by_meter", region.by_meter);
   field("exclusive_by_meter", region.exclusive_by_meter);
   field("subtotals", region.subtotals);

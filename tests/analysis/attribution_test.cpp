@@ -86,6 +86,8 @@ TEST_F(Attribution, AKernelTakesItsOwnDeviceAndCountsForTheRegionThatLaunchedIt)
   EXPECT_THAT(region(result, "kernel").energy_j, about(1200));
   EXPECT_THAT(region(result, "launcher").energy_j, about(100 + 1200));
   EXPECT_NEAR(region(result, "launcher").exclusive_j, 100, 1e-6);
+  EXPECT_THAT(region(result, "launcher").mean_power_w(), about(100));
+  EXPECT_THAT(region(result, "main").mean_power_w(), about(220));
   EXPECT_THAT(region(result, "main").energy_j, about(1000 + 1200));
   EXPECT_THAT(result.unattributed_j, about(2000 + 2800));
 }

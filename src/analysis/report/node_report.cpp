@@ -154,6 +154,7 @@ class NodeReporter {
                   .time_s = totals.time_ns / 1e9,
                   .short_time_s = totals.short_time_ns / 1e9,
                   .unseen_time_s = totals.unseen_time_ns / 1e9};
+    row.after_close_j = totals.after_close_j;
     if (totals.has_energy) row.energy_j = 0;
     for (std::size_t leaf = 0; leaf < node_.leaves.size(); ++leaf) {
       const double inclusive = attribution_.inclusive_j[activity][leaf];

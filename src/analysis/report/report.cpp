@@ -30,7 +30,8 @@ Verdict RegionRow::verdict() const {
 }
 
 std::optional<double> RegionRow::mean_power_w() const {
-  return ratio(energy_j, time_s);
+  if (!energy_j) return std::nullopt;
+  return ratio(*energy_j - after_close_j, time_s);
 }
 
 std::optional<double> Report::duration_s() const {

@@ -29,6 +29,7 @@ void add_region(RegionRow& sum, const RegionRow& more) {
   sum.short_time_s += more.short_time_s;
   sum.unseen_time_s += more.unseen_time_s;
   add_known(sum.energy_j, more.energy_j);
+  sum.after_close_j += more.after_close_j;
   sum.exclusive_j += more.exclusive_j;
   add_joules(sum.by_meter, more.by_meter);
   add_joules(sum.exclusive_by_meter, more.exclusive_by_meter);
