@@ -45,8 +45,10 @@ std::optional<std::string> slurm_launch(const Environment& environment) {
   const auto job = first_count(environment, {"SLURM_JOB_ID", "SLURM_JOBID"});
   // The batch and interactive steps have ids near 2^32, and so count as none.
   const auto step = first_count(environment, {"SLURM_STEP_ID", "SLURM_STEPID"});
-  // Commands typed into `srun --pty bash` share a step without being one launch.
-  if (!job || !step || environment.contains("SLURM_PTY_PORT")) return std::nullopt;
+  // The commands of `srun --pty bash`, or of a script that is a step's only task, are not one launch.
+  const bool alone =
+      environment.contains("SLURM_PTY_PORT") || value_of(environment, "SLURM_STEP_NUM_TASKS") == "1";
+  if (!job || !step || alone) return std::nullopt;
   const int restarts = first_count(environment, {"SLURM_RESTART_COUNT"}).value_or(0);
   return formatted("slurm-{}.{}{}", *job, *step, restarts > 0 ? formatted("-r{}", restarts) : "");
 }

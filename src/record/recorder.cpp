@@ -13,6 +13,7 @@
 #include "record/node_recording.hpp"
 #include "record/process_state.hpp"
 #include "record/provenance.hpp"
+#include "record/ring_folder.hpp"
 #include "record/run_claim.hpp"
 
 namespace wattline {
@@ -38,6 +39,7 @@ void become_recorder(const std::vector<int>& kept_descriptors) {
 
 /// Gives the word with which to dismiss the members.
 Message record_node(const RecordOptions& options, const RunTarget& target, Members& members) {
+  sweep_ring_folders();
   const Environment environment = current_environment();
   const Provenance provenance = describe_recording(options, target.launch.value_or("0"), environment);
   RunClaim claim(target, options.force, provenance);

@@ -72,7 +72,6 @@ Mapping map_file(int descriptor) {
 }
 
 RingFolder::RingFolder(wire::TickSource tick_source, std::span<const std::string_view> wanted_variables) {
-  sweep_ring_folders();
   std::vector<fs::path> candidates = places();
   std::ranges::stable_partition(candidates, has_room_for_rings);
   for (const fs::path& place : candidates) {

@@ -23,7 +23,7 @@ Mapping map_file(int descriptor);
 /// The private folder where probes put their rings, with its board. It is removed with this object.
 class RingFolder {
  public:
-  /// Also removes the folders of this user's dead recorders. Throws `Error` if no place has room.
+  /// Throws `Error` if no place has room.
   RingFolder(wire::TickSource tick_source, std::span<const std::string_view> wanted_variables);
   RingFolder(const RingFolder&) = delete;
   RingFolder& operator=(const RingFolder&) = delete;

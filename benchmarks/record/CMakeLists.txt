@@ -1,0 +1,6 @@
+add_executable(regions_benchmark regions_benchmark.cpp)
+target_link_libraries(regions_benchmark PRIVATE benchmark_support wattline wattline_store)
+add_executable(recorder_benchmark recorder_benchmark.cpp)
+target_link_libraries(recorder_benchmark PRIVATE benchmark_support wattline)
+add_dependencies(regions_benchmark wattline_cli)
+add_dependencies(recorder_benchmark wattline_cli)

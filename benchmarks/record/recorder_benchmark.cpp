@@ -1,0 +1,108 @@
+// What `record` costs the node at its default interval. The benchmark runs itself as the recorded program.
+#include <unistd.h>
+#include <wattline/wattline.h>
+
+#include <cstdio>
+#include <ctime>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/formatted.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
+#include "support/comparison.hpp"
+
+namespace wattline::benchmarks {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int seconds = 10;
+constexpr int ticks_per_second = 100;
+
+void sleep_in_ticks() {
+  const Nanos start = monotonic_now();
+  for (Nanos tick = 1; tick <= Nanos{seconds} * ticks_per_second; ++tick) {
+    const Nanos deadline = start + tick * second / ticks_per_second;
+    const timespec until{deadline / second, deadline % second};
+    ::clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, nullptr);
+  }
+}
+
+double status_field(const std::string& status, std::string_view name) {
+  const auto at = status.find(formatted("\n{}:", name));
+  return at == std::string::npos ? 0 : std::strtod(status.c_str() + at + name.size() + 2, nullptr);
+}
+
+/// Marks ten regions a second, then prints the summed peak kilobytes of `record` and its other children.
+void be_the_program() {
+  for (int count = 0; count < 10 * seconds; ++count) {
+    wattline_begin("step");
+    ::usleep(100'000);
+    wattline_end("step");
+  }
+  double kilobytes = 0;
+  for (const auto& entry : fs::directory_iterator("/proc")) {
+    const auto process = parse_integer(entry.path().filename().string());
+    if (!process || *process == ::getpid()) continue;
+    const std::string status = read_file(entry.path() / "status").value_or("");
+    if (*process == ::getppid() || status_field(status, "PPid") == ::getppid()) {
+      kilobytes += status_field(status, "VmHWM");
+    }
+  }
+  std::printf("%f %f", kilobytes, static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+}
+
+/// Two packages, each with its cores and memory.
+void make_rapl_tree(const fs::path& sysroot) {
+  for (int package = 0; package < 2; ++package) {
+    const std::string name = formatted("package-{}", package);
+    for (const auto& [suffix, domain] : {std::pair{"", name.c_str()}, {":0", "core"}, {":1", "dram"}}) {
+      const fs::path zone = sysroot / formatted("sys/class/powercap/intel-rapl:{}{}", package, suffix);
+      fs::create_directories(zone);
+      const bool written = replace_file(zone / "name", domain) &&
+                           replace_file(zone / "energy_uj", "1000\n") &&
+                           replace_file(zone / "max_energy_range_uj", "262143328850\n") &&
+                           replace_file(zone / "constraint_0_power_limit_uw", "200000000\n");
+      if (!written) throw Error::in_file(zone.string(), "cannot write it");
+    }
+  }
+}
+
+int compare(const fs::path& folder) {
+  Scorecard card("Recorder, with all its processes, from start to summary");
+  const std::string self = fs::read_symlink("/proc/self/exe");
+  card.figure("an empty loop that wakes every 10 ms", 100 * run_program({self, "loop"}).cpu_s / seconds,
+              "% of a core");
+
+  fs::create_directory(folder / "CPU-time model");
+  make_rapl_tree(folder / "six RAPL zones");
+  for (const std::string source : {"CPU-time model", "six RAPL zones"}) {
+    const Usage usage =
+        run_program({"sh", "-c", "exec \"$@\" 2>/dev/null", "sh", WATTLINE_COMMAND, "record", "--force", "-o",
+                     folder / "run", "--sysroot", folder / source, "--", self, "program"},
+                    folder / "output");
+    const std::string output = read_file(folder / "output").value();
+    const auto printed = split(output, ' ');
+    const double own_cpu_s = usage.cpu_s - parse_double(printed.at(1)).value();
+    card.at_most(source + ": CPU", 100 * own_cpu_s / seconds, 1, "% of a core");
+    card.at_most(source + ": memory", parse_double(printed.at(0)).value() * 1024 / 1e6, 30, "MB");
+  }
+  return card.exit_status();
+}
+
+}  // namespace
+}  // namespace wattline::benchmarks
+
+int main(int argc, char** argv) {
+  using namespace wattline::benchmarks;
+  if (argc < 2) return run_in_scratch_folder(compare);
+  return run_in_scratch_folder([&](const fs::path& /*unused*/) {
+    if (std::string_view(argv[1]) == "loop") {
+      sleep_in_ticks();
+    } else {
+      be_the_program();
+    }
+    return 0;
+  });
+}

@@ -1,0 +1,15 @@
+# Programs for the tests to record.
+add_executable(region_guest guests/region_guest.cpp)
+target_link_libraries(region_guest PRIVATE wattline wattline_wire Threads::Threads)
+add_executable(signal_guest guests/signal_guest.cpp)
+add_executable(dlopen_guest guests/dlopen_guest.cpp)
+target_link_libraries(dlopen_guest PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+set(guests region_guest signal_guest dlopen_guest wattline-example wattline-example-cpp)
+if(TARGET wattline-example-fortran)
+  list(APPEND guests wattline-example-fortran)
+endif()
+wattline_tests(record SOURCES recorded_run.cpp LINKS wattline_record NEEDS wattline_cli ${guests})
+if(WATTLINE_SANITIZE)
+  target_compile_definitions(record_tests PRIVATE WATTLINE_SANITIZED)
+endif()

@@ -1,0 +1,1 @@
+wattline_tests(wire LINKS wattline_wire)
