@@ -80,9 +80,13 @@ void RingDrain::drain() {
 }
 
 Nanos RingDrain::patience() const {
-  // A million pairs a second fill a standard ring in 60 ms, and a process's first ring in twice that.
-  if (processes_.empty()) return 50 * millisecond;
-  return monotonic_now() < busy_until_ ? 5 * millisecond : 30 * millisecond;
+  if (monotonic_now() < busy_until_) return 5 * millisecond;
+  // A million pairs a second fill a standard ring in 60 ms, and a process's first rings in twice that.
+  for (const auto& [number, process] : processes_) {
+    const auto is_standard = [](const Ring& ring) { return ring.view.capacity <= wire::standard_ring_words; };
+    if (std::ranges::any_of(process.rings, is_standard)) return 30 * millisecond;
+  }
+  return 50 * millisecond;
 }
 
 void RingDrain::note_exit(pid_t process, std::uint64_t ticks) {
