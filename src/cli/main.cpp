@@ -46,7 +46,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", formatted("wattline {}", version()));
   app.require_subcommand(1);
   const std::vector<Command> commands{
-      // add_sensors_command(app),
+      add_sensors_command(app),
 
       add_record_command(app),
 

@@ -13,6 +13,18 @@ Json properties_json(const Properties& properties) {
   return object;
 }
 
+Json device_json(const Device& device) {
+  return {{"id", valid_utf8(device.id)},
+          {"meter", text_or_null(device.meter)},
+          {"vendor", text_or_null(device.vendor)},
+          {"name", text_or_null(device.name)},
+          {"uuid", text_or_null(device.uuid)},
+          {"pci_address", text_or_null(device.pci_address)},
+          {"index", or_null(device.index)},
+          {"aliases", array_of(device.aliases, valid_utf8)},
+          {"properties", properties_json(device.properties)}};
+}
+
 std::string json_document(std::string_view schema, const Json& body, const Warnings& warnings) {
   Json document{{"schema", schema}};
   document.update(body);

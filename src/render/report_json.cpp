@@ -5,13 +5,6 @@
 namespace wattline {
 namespace {
 
-template <typename Row, typename Convert>
-Json array_of(const std::vector<Row>& rows, Convert convert) {
-  Json array = Json::array();
-  for (const Row& row : rows) array.push_back(convert(row));
-  return array;
-}
-
 Json joules_json(const JoulesByMeter& joules) {
   Json object = Json::object();
   for (const auto& [meter, value] : joules) object[valid_utf8(meter)] = value;
@@ -61,13 +54,6 @@ Json rank_json(const RankRow& rank) {
           {"energy_j", or_null(rank.energy_j)},
           {"mpi_time_s", rank.mpi_time_s},
           {"mpi_energy_j", or_null(rank.mpi_energy_j)}};
-}
-
-Json device_json(const Device& device) {
-  return {{"id", valid_utf8(device.id)},           {"meter", text_or_null(device.meter)},
-          {"vendor", text_or_null(device.vendor)}, {"name", text_or_null(device.name)},
-          {"uuid", text_or_null(device.uuid)},     {"pci_address", text_or_null(device.pci_address)},
-          {"index", or_null(device.index)},        {"properties", properties_json(device.properties)}};
 }
 
 Json node_json(const NodeRow& node) {
