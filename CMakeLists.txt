@@ -14,6 +14,7 @@ foreach(folder base wire probe model sensors store record formats analysis rende
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(examples)
+add_subdirectory(checks/gpu)
 
 if(WATTLINE_TESTS)
   enable_testing()

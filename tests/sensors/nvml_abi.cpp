@@ -2,10 +2,9 @@
 
 #include <nvml.h>
 
-#include <type_traits>
-
 #include "model/channel.hpp"
 #include "sensors/nvml/api.hpp"
+#include "sensors/same_abi.hpp"
 
 namespace wattline::nvml {
 namespace {
@@ -76,21 +75,9 @@ static_assert(offsetof(Utilisation, memory) == offsetof(nvmlUtilization_t, memor
 static_assert(offsetof(Temperature, celsius) == offsetof(nvmlTemperature_t, temperature));
 static_assert(Temperature{}.version == nvmlTemperature_v1);
 
-/// Whether two parameters are passed alike, and what they point to has one size.
-template <typename Ours, typename Theirs>
-constexpr bool alike() {
-  if constexpr (std::is_same_v<Ours, Handle>) {
-    return std::is_same_v<Theirs, nvmlDevice_t>;
-  } else if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs>) {
-    return alike<std::remove_pointer_t<Ours>, std::remove_pointer_t<Theirs>>();
-  } else {
-    return !std::is_pointer_v<Ours> && !std::is_pointer_v<Theirs> && same(sizeof(Ours), sizeof(Theirs));
-  }
-}
-
 template <typename... Ours, typename... Theirs>
 constexpr bool calls(Function<Ours...> Api::* /*ours*/, nvmlReturn_t (* /*theirs*/)(Theirs...)) {
-  return (alike<Ours, Theirs>() && ...);
+  return test::same_call<Status(Ours...), nvmlReturn_t(Theirs...)>;
 }
 
 static_assert(calls(&Api::init, nvmlInit_v2));

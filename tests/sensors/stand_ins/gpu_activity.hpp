@@ -2,8 +2,12 @@
 
 // How the stand-in CUDA driver tells the stand-in NVML, in another process, what the GPU is doing.
 
+#include <unistd.h>
+
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
 namespace wattline::stand_in {
@@ -21,9 +25,18 @@ inline std::string kernel_log() {
   return settings_file() + ".kernels";
 }
 
-/// It exists while a process has a context.
+/// It holds the id of the last process that opened a context.
 inline std::string context_marker() {
   return settings_file() + ".context";
+}
+
+inline void open_context() {
+  [[maybe_unused]] static const bool written = (std::ofstream(context_marker()) << ::getpid()).good();
+}
+
+inline bool has_open_context() {
+  pid_t process = 0;
+  return std::ifstream(context_marker()) >> process && ::kill(process, 0) == 0;
 }
 
 inline double now_s() {

@@ -1,6 +1,5 @@
 // The functions that an old driver lacks.
 
-#include <filesystem>
 #include <span>
 
 #include "gpu_activity.hpp"
@@ -78,7 +77,7 @@ nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsign
                                                      nvmlProcessInfo_t* /*infos*/) {
   if (const nvmlReturn_t status = device->call("processes"); status != NVML_SUCCESS) return status;
   const unsigned room = *count;
-  *count = std::filesystem::exists(wattline::stand_in::context_marker()) ? 1 : 0;
+  *count = wattline::stand_in::has_open_context() ? 1 : 0;
   return *count > room ? NVML_ERROR_INSUFFICIENT_SIZE : NVML_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming)

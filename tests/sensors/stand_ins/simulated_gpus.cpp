@@ -15,7 +15,7 @@
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(nvmlDevice_st, name, uuid, pci_domain, pci_bus, architecture,
                                                 mig, watts, busy_watts, memory_watts, module_watts,
                                                 counter_gain, refresh_ms, ignores_scopes, status, delay_ms,
-                                                lost_if_exists)
+                                                spin_ms, sampling_opens_context, lost_if_exists)
 
 namespace {
 
@@ -36,6 +36,10 @@ nvmlReturn_t nvmlDevice_st::call(const std::string& kind) const {
   if (delay_ms.contains(kind)) {
     std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(delay_ms.at(kind)));
   }
+  for (const double end = wattline::stand_in::now_s() + spin_ms / 1e3; wattline::stand_in::now_s() < end;)
+    continue;
+  // Of the programs that use NVML, only wattline reads telemetry.
+  if (sampling_opens_context && kind == "telemetry") wattline::stand_in::open_context();
   if (!lost_if_exists.empty() && std::filesystem::exists(lost_if_exists)) return NVML_ERROR_GPU_IS_LOST;
   return status.contains(kind) ? static_cast<nvmlReturn_t>(status.at(kind)) : NVML_SUCCESS;
 }

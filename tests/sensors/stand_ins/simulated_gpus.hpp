@@ -26,6 +26,8 @@ struct nvmlDevice_st {  // NOLINT(readability-identifier-naming): nvml.h names i
   /// Keys are "handle", "energy", "power", "fields", "telemetry" and "processes".
   std::map<std::string, int> status;
   std::map<std::string, double> delay_ms;
+  double spin_ms = 0;  ///< CPU time that every call takes.
+  bool sampling_opens_context = false;
   std::string lost_if_exists;  ///< A file.
 
   std::vector<nvmlDevice_st> instances;

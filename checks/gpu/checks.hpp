@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "rig.hpp"
+
+namespace wattline::gpu_check {
+
+enum class Outcome { pass, fail, skip };
+
+struct Verdict {
+  Outcome outcome = Outcome::fail;
+  std::string figures;
+};
+
+inline Verdict passes_if(bool holds, std::string figures) {
+  return {holds ? Outcome::pass : Outcome::fail, std::move(figures)};
+}
+
+/// Only for a path that this hardware does not have.
+inline Verdict skipped(std::string reason) {
+  return {Outcome::skip, std::move(reason)};
+}
+
+// To add a check, declare it here and list it in main.cpp.
+
+Verdict check_discovery(Rig& rig);
+Verdict check_channels(Rig& rig);
+Verdict check_refresh(Rig& rig);
+Verdict check_scopes(Rig& rig);
+Verdict check_mig(Rig& rig);
+Verdict check_visibility(Rig& rig);
+
+Verdict check_load(Rig& rig);
+Verdict check_total(Rig& rig);
+Verdict check_regions(Rig& rig);
+Verdict check_gauge(Rig& rig);
+
+Verdict check_overhead(Rig& rig);
+Verdict check_no_context(Rig& rig);
+
+}  // namespace wattline::gpu_check

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/comparison.hpp"
+#include "witness.hpp"
+
+namespace wattline::gpu_check {
+
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+/// The element of a list with this value under `key`. Throws `Error` if there is none.
+const Json& row_with(const Json& rows, const char* key, const Json& value);
+
+/// The load, recorded by wattline and watched through NVML.
+struct LoadRun {
+  Json report;
+  Interval idle;
+  Interval busy;
+  Testimony testimony;
+};
+
+/// Runs programs for the checks and keeps all their output. What several checks need is run once. Anything
+/// that goes wrong throws, and fails the check that asked.
+class Rig {
+ public:
+  Rig(std::filesystem::path programs, std::filesystem::path output, double phase_s);
+
+  double phase_s() const { return phase_s_; }
+
+  /// Runs wattline, with NAME=VALUE `variables`. Its output goes to files called `label`.
+  benchmarks::Usage wattline(const std::string& label, const Words& arguments,
+                             const Words& variables = {}) const;
+  /// The same for a command that takes --json.
+  Json wattline_json(const std::string& label, Words arguments, const Words& variables = {}) const;
+  /// `what` is a command after "--", or a duration.
+  benchmarks::Usage record(const std::string& label, const Words& what) const;
+  /// The PCI addresses of the GPUs that CUDA itself sees.
+  Words cuda_devices(const std::string& label, const Words& variables = {}) const;
+
+  /// `wattline sensors`.
+  const Json& survey();
+  /// In the survey: the GPU under test, which is CUDA's first.
+  const Json& device();
+  const Json& gpu_meter();
+  /// The meter that NVML's energy counter covers: the GPU, or its module.
+  const Json& counter_meter();
+
+  Witness witness();
+  const LoadRun& load_run();
+
+ private:
+  benchmarks::Usage run(const std::string& label, const std::string& program, const Words& arguments,
+                        const Words& variables) const;
+  Json output_of(const std::string& label) const;
+  std::string run_folder(const std::string& label) const;
+
+  std::filesystem::path programs_;
+  std::filesystem::path output_;
+  double phase_s_;
+  std::optional<Json> survey_;
+  std::optional<std::string> pci_address_;
+  std::optional<LoadRun> load_run_;
+  std::string load_failure_;
+};
+
+}  // namespace wattline::gpu_check
