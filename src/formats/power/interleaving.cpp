@@ -7,9 +7,6 @@
 namespace wattline::formats {
 namespace {
 
-constexpr std::size_t most_gpus = 16;
-constexpr std::size_t sample_rows = 4096;
-
 template <typename Value>
 Value quantile(std::vector<Value> values, double share) {
   if (values.empty()) return {};
@@ -51,7 +48,8 @@ std::optional<Bursts> find_bursts(std::span<const Nanos> times) {
   auto lengths = run_lengths(sample, wait / 2);
   const std::size_t usual = quantile(lengths, 0.5);
   const auto typical = static_cast<std::size_t>(std::ranges::count(lengths, usual));
-  if (usual < 2 || usual > most_gpus || typical < 2 || typical * 3 < lengths.size() * 2) return std::nullopt;
+  if (usual < 2 || usual > most_in_a_round || typical < 2 || typical * 3 < lengths.size() * 2)
+    return std::nullopt;
 
   lengths = run_lengths(times, wait / 2);
   if (lengths.back() < usual) lengths.pop_back();
@@ -63,7 +61,7 @@ std::optional<std::size_t> find_value_cycle(std::span<const double> values, doub
   values = values.first(std::min(values.size(), sample_rows));
   const double between_neighbours = quantile(changes_over(values, 1), 0.55);
   if (between_neighbours <= noise) return std::nullopt;
-  for (std::size_t lag = 2; lag <= most_gpus && lag * 4 <= values.size(); ++lag) {
+  for (std::size_t lag = 2; lag <= most_in_a_round && lag * 4 <= values.size(); ++lag) {
     if (quantile(changes_over(values, lag), 0.75) * 3 < between_neighbours) return lag;
   }
   return std::nullopt;

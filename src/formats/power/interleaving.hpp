@@ -8,6 +8,10 @@
 
 namespace wattline::formats {
 
+inline constexpr std::size_t most_in_a_round = 16;
+/// How many rows are searched for a pattern.
+inline constexpr std::size_t sample_rows = 4096;
+
 /// A logger that polls several devices writes their rows in bursts, with a wait between.
 struct Bursts {
   std::size_t rows = 0;  ///< In the usual burst.

@@ -12,7 +12,7 @@ namespace {
 std::string_view fact(const TableReader& table, std::initializer_list<std::string_view> keys) {
   const auto column = table.header().find(keys);
   const auto cell = column ? table.cell(*column) : "";
-  return cell.starts_with('[') || cell == "N/A" ? "" : cell;
+  return is_placeholder(cell) ? "" : cell;
 }
 
 /// nvidia-smi writes "00000000:0A:00.0".
@@ -40,6 +40,21 @@ std::optional<PowerField> power_field(const Column& column) {
 bool has_nvidia_field(const Header& header) {
   return std::ranges::any_of(header.columns,
                              [](const Column& column) { return power_field(column).has_value(); });
+}
+
+std::optional<std::size_t> find_gpu_column(const TableLayout& layout) {
+  // A wrapper's own `gpu` column goes before `index`, which is 0 for each GPU that is queried in its own
+  // container.
+  for (const std::string_view key : {"uuid", "gpu_uuid", "pci_bus_id", "gpu_bus_id", "gpu", "gpu_id",
+                                     "gpu_index", "index", "device", "pci_bus", "serial", "gpu_serial"}) {
+    const auto column = layout.header.find({key});
+    if (!column || *column >= layout.first_row.size()) continue;
+    const std::string& example = layout.first_row[*column];
+    const bool is_model_name =
+        (key == "gpu" || key == "device") && !parse_integer(example) && layout.header.find({"index"});
+    if (!is_placeholder(example) && !is_model_name) return column;
+  }
+  return std::nullopt;
 }
 
 Device describe_gpu(TableReader& table) {

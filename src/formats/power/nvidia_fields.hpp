@@ -23,6 +23,9 @@ std::optional<PowerField> power_field(const Column& column);
 /// Whether the header has any field that only nvidia-smi names so.
 bool has_nvidia_field(const Header& header);
 
+/// The column that tells GPUs apart.
+std::optional<std::size_t> find_gpu_column(const TableLayout& layout);
+
 /// What the current row says of its GPU: index, UUID, bus id, name, driver and power cap.
 Device describe_gpu(TableReader& table);
 

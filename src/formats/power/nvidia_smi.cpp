@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/formatted.hpp"
+#include "formats/power/gpu_rounds.hpp"
 #include "formats/power/interleaving.hpp"
 #include "formats/power/nvidia_fields.hpp"
 #include "formats/power/power_log.hpp"
@@ -16,8 +17,6 @@ namespace {
 
 using Averaging = PowerField::Averaging;
 
-constexpr double power_noise_w = 0.75;
-constexpr double temperature_noise_c = 1.5;
 /// Published measurements put the instant field's window between 10 and 100 ms; this is that of A100 and
 /// H100.
 constexpr Nanos instant_window = 25 * millisecond;
@@ -41,95 +40,6 @@ std::vector<ValueColumn> choose_values(const TableReader& table, const ImportOpt
                       "choose one with --column: " + candidates.names());
   }
   return values;
-}
-
-/// The column that tells GPUs apart. A wrapper's own `gpu` column goes before `index`, which is always 0 for
-/// a GPU that is queried from inside its own container.
-std::optional<std::size_t> find_gpu_column(const Header& header) {
-  return header.find({"uuid", "gpu_uuid", "pci_bus_id", "gpu_bus_id", "gpu", "gpu_id", "gpu_index", "index",
-                      "device", "pci_bus", "serial", "gpu_serial"});
-}
-
-/// What the rows of a log without a GPU column give away about the number of GPUs.
-class GpuClues {
- public:
-  explicit GpuClues(const Header& header) : temperature_(header.find({"temperature_gpu"})) {}
-
-  void observe(TableReader& table) {
-    constexpr std::size_t rows_described = 16;
-    constexpr std::size_t rows_sampled = 4096;
-    if (first_rows_.size() < rows_described) first_rows_.push_back(describe_gpu(table));
-    if (temperature_ && temperatures_.size() < rows_sampled) {
-      temperatures_.push_back(parse_double(table.cell(*temperature_)).value_or(NAN));
-    }
-    rows_per_header_.resize(table.repeated_headers() + 1);
-    ++rows_per_header_.back();
-  }
-
-  /// The GPU of one of the first rows.
-  const Device& gpu_in_row(std::size_t row) const { return first_rows_.at(row); }
-
-  /// A shell loop repeats the header before each round of GPUs.
-  std::optional<std::size_t> rows_per_round() const {
-    const std::size_t rows = rows_per_header_.front();
-    const bool regular = rows_per_header_.size() > 2 && rows_per_header_.back() <= rows &&
-                         std::all_of(rows_per_header_.begin(), rows_per_header_.end() - 1,
-                                     [&](std::size_t count) { return count == rows; });
-    return regular && rows <= first_rows_.size() ? std::optional(rows) : std::nullopt;
-  }
-
-  bool suggest_several() const {
-    const auto is_other_model = [&](const Device& gpu) {
-      return !gpu.name.empty() && !first_rows_.front().name.empty() && gpu.name != first_rows_.front().name;
-    };
-    return std::ranges::any_of(first_rows_, is_other_model) ||
-           find_value_cycle(temperatures_, temperature_noise_c);
-  }
-
- private:
-  std::optional<std::size_t> temperature_;
-  std::vector<Device> first_rows_;
-  std::vector<double> temperatures_;
-  std::vector<std::size_t> rows_per_header_;
-};
-
-/// How many GPUs take turns in a series. Throws where there seem to be several that cannot be separated.
-std::size_t count_gpus(const LoggedSeries& series, const GpuClues& clues, bool timed,
-                       const std::string& file) {
-  const auto bursts = timed ? find_bursts(series.times()) : std::nullopt;
-  const auto value_cycle = find_value_cycle(series.values(0), power_noise_w);
-  const bool values_differ = value_cycle || clues.suggest_several();
-  const auto& times = series.times();
-  // Whole seconds that repeat may just be a coarse clock.
-  const bool coarse = std::ranges::all_of(times, [](Nanos time) { return time % second == 0; });
-  const bool times_differ = bursts && bursts->distinct && !coarse;
-  if (bursts && bursts->regular && (values_differ || times_differ)) return bursts->rows;
-  if (const auto rows = clues.rows_per_round(); rows && (!timed || *rows == 1)) return *rows;
-  if (!values_differ && !times_differ) return 1;
-  throw Error::in_file(file, "several GPUs seem to take turns in its rows, and no column tells them apart",
-                       "add index or uuid to --query-gpu, or add an index column to the file");
-}
-
-/// Splits the one series of a log without a GPU column, and describes the GPUs.
-std::vector<Device> separate_gpus(PowerLog& log, const GpuClues& clues, bool timed, const std::string& file) {
-  auto& devices = log.devices();
-  const std::size_t count = count_gpus(devices.front().series, clues, timed, file);
-  if (count == 1) return {clues.gpu_in_row(0)};
-  const LoggedSeries mixed = std::move(devices.front().series);
-  devices.clear();
-  std::vector<Device> gpus;
-  for (std::size_t gpu = 0; gpu < count; ++gpu) {
-    std::vector<std::size_t> rows;
-    for (std::size_t row = gpu; row < mixed.rows(); row += count) rows.push_back(row);
-    devices.push_back({"", mixed.select(rows)});
-    gpus.push_back(clues.gpu_in_row(gpu));
-  }
-  log.warnings().push_back(
-      {"interleaved-gpus",
-       formatted("{}: the rows come in rounds of {} with no column that names the GPU, and are "
-                 "read as {} GPUs, numbered in that order; add index to --query-gpu to be sure",
-                 file, count, count)});
-  return gpus;
 }
 
 /// The share of rows in which two columns agree.
@@ -219,16 +129,16 @@ void name_gpus(std::vector<Device>& gpus, const std::vector<LoggedDevice>& logge
 std::optional<Recording> read_nvidia_smi(LineReader& lines, const ImportOptions& options) {
   auto layout = find_table(lines, has_nvidia_field);
   if (!layout) return std::nullopt;
+  const auto gpu_column = find_gpu_column(*layout);
   TableReader table(lines, std::move(*layout));
-  const LogColumns columns{find_time_column(table.header()), find_gpu_column(table.header()),
-                           choose_values(table, options)};
+  const LogColumns columns{find_time_column(table.header()), gpu_column, choose_values(table, options)};
   std::vector<Device> gpus;
-  GpuClues clues(table.header());
+  GpuRounds rounds(table, columns.time.has_value());
   PowerLog log(table, columns, options, [&](std::size_t device) {
-    if (!columns.device) return clues.observe(table);
+    if (!columns.device) return rounds.observe(table);
     if (device == gpus.size()) gpus.push_back(describe_gpu(table));
   });
-  if (!columns.device) gpus = separate_gpus(log, clues, columns.time.has_value(), table.file());
+  if (!columns.device) gpus = rounds.separate(log);
   log.settle_times(columns.device || gpus.size() > 1);
   name_gpus(gpus, log.devices());
   std::vector<Column> value_columns;
@@ -246,6 +156,8 @@ std::optional<Recording> read_bare_watts(LineReader& lines, const ImportOptions&
     line = trim(line);
     return parse_double(line.ends_with('W') ? line.substr(0, line.size() - 1) : line).has_value();
   };
+  // A first line of words is the header of something else, such as temperatures.
+  if (!is_watts(head.front()) && !is_placeholder(trim(head.front()))) return std::nullopt;
   if (std::ranges::count_if(head, is_watts) * 3 < std::ssize(head) * 2) return std::nullopt;
   TableReader table(lines, {.header = {{{"power", "power", "W"}}}, .decimal_mark = DecimalMark::point});
   PowerLog log(table, {.values = {{0, watts}}}, options);

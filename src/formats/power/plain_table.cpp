@@ -19,6 +19,7 @@ bool is_wanted(const Column& column, const ImportOptions& options) {
 }
 
 bool may_hold_readings(const Column& column) {
+  if (contains(column.key, "limit") || column.key.ends_with("_cap")) return false;
   return unit_named(column.unit) || contains(column.key, "power") || contains(column.key, "energy");
 }
 
@@ -26,7 +27,8 @@ bool is_plain_header(const Header& header, const ImportOptions& options) {
   const bool timed = find_time_column(header) && header.columns.size() > 1;
   return std::ranges::any_of(header.columns, [&](const Column& column) {
     const bool named = options.column && column.answers_to(*options.column);
-    return named || (is_standard(column) && !column.unit.empty()) || (timed && may_hold_readings(column));
+    return named || (is_standard(column) && (!column.unit.empty() || header.columns.size() == 1)) ||
+           (timed && may_hold_readings(column));
   });
 }
 

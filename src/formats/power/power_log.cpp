@@ -59,7 +59,7 @@ void PowerLog::read_rows(const RowObserver& observe) {
       table_.skip_row(formatted("{} is not a time", excerpt(table_.cell(*columns_.time))), time_forms);
       continue;
     }
-    if (columns_.device && table_.cell(*columns_.device).empty()) {
+    if (columns_.device && is_placeholder(table_.cell(*columns_.device))) {
       table_.skip_row("the row names no device", "fill in the device column");
       continue;
     }

@@ -9,10 +9,16 @@
 namespace wattline::formats {
 namespace {
 
+struct OpenRow {
+  Interval when;
+  ActivityIndex activity = 0;
+  std::size_t begin_event = 0;
+};
+
 /// A lane with the rows that are open on it, outermost first.
 struct OpenLane {
   LaneIndex index = 0;
-  std::vector<const RegionRow*> stack;
+  std::vector<OpenRow> stack;
 };
 
 /// The lanes of one rank and device.
@@ -20,7 +26,7 @@ using LaneGroup = std::vector<OpenLane>;
 
 struct Enclosing {
   OpenLane* lane = nullptr;
-  const RegionRow* row = nullptr;
+  const OpenRow* row = nullptr;
 };
 
 /// The shortest open row that lasts until `end`, or the later one of equals.
@@ -28,9 +34,9 @@ Enclosing innermost_until(LaneGroup& group, Nanos end) {
   Enclosing best;
   for (auto& lane : group) {
     const auto found = std::find_if(lane.stack.rbegin(), lane.stack.rend(),
-                                    [&](const RegionRow* open) { return open->when.end >= end; });
+                                    [&](const OpenRow& open) { return open.when.end >= end; });
     if (found == lane.stack.rend()) continue;
-    if (best.row == nullptr || (*found)->when.length() <= best.row->when.length()) best = {&lane, *found};
+    if (best.row == nullptr || found->when.length() <= best.row->when.length()) best = {&lane, &*found};
   }
   return best;
 }
@@ -42,23 +48,31 @@ class Sweep {
     LaneGroup& group = groups_[{row.rank, row.device}];
     close_until(group, row.when.start);
     const Enclosing parent = innermost_until(group, row.when.end);
-    const bool nests = parent.row != nullptr && parent.lane->stack.back() == parent.row;
+    const bool nests = parent.row != nullptr && &parent.lane->stack.back() == parent.row;
+    const std::uint32_t link = nests ? 0 : link_from(parent.row != nullptr ? parent : launcher_of(row));
     OpenLane& lane = nests ? *parent.lane : free_lane(group, row);
-    if (!nests && row.device) link_to_host(row, lane.index);
+    if (link != 0) events_.push_back({row.when.start, lane.index, link, EventType::launched_by});
+    lane.stack.push_back({row.when, row.activity, events_.size()});
     events_.push_back({row.when.start, lane.index, row.activity, EventType::begin});
-    lane.stack.push_back(&row);
   }
 
   Timeline finish(std::vector<Activity> activities) {
     for (auto& [key, group] : groups_) close_until(group, std::numeric_limits<Nanos>::max());
-    return {std::move(activities), std::move(lanes_), events_in_memory(std::move(events_))};
+    std::vector<Event> events;
+    events.reserve(events_.size() + launches_.size());
+    auto launch = launches_.begin();
+    for (std::size_t index = 0; index < events_.size(); ++index) {
+      events.push_back(events_[index]);
+      for (; launch != launches_.end() && launch->first == index; ++launch) events.push_back(launch->second);
+    }
+    return {std::move(activities), std::move(lanes_), events_in_memory(std::move(events))};
   }
 
  private:
   void close_until(LaneGroup& group, Nanos time) {
     for (auto& [index, stack] : group) {
-      for (; !stack.empty() && stack.back()->when.end <= time; stack.pop_back()) {
-        events_.push_back({stack.back()->when.end, index, stack.back()->activity, EventType::end});
+      for (; !stack.empty() && stack.back().when.end <= time; stack.pop_back()) {
+        events_.push_back({stack.back().when.end, index, stack.back().activity, EventType::end});
       }
     }
   }
@@ -72,20 +86,27 @@ class Sweep {
     return group.emplace_back(OpenLane{index, {}});
   }
 
-  void link_to_host(const RegionRow& row, LaneIndex stream) {
+  Enclosing launcher_of(const RegionRow& row) {
+    if (!row.device) return {};
     LaneGroup& host = groups_[{row.rank, std::nullopt}];
     close_until(host, row.when.start);
-    const Enclosing launcher = innermost_until(host, row.when.start);
-    if (launcher.row == nullptr) return;
-    ++last_launch_;
-    events_.push_back({row.when.start, launcher.lane->index, last_launch_, EventType::launch});
-    events_.push_back({row.when.start, stream, last_launch_, EventType::launched_by});
+    return innermost_until(host, row.when.start);
+  }
+
+  /// A new launch id, or zero for no launcher. The launch comes straight after the launcher begins, when no
+  /// other row inside it is open that would share the credit.
+  std::uint32_t link_from(const Enclosing& launcher) {
+    if (launcher.row == nullptr) return 0;
+    const auto id = static_cast<std::uint32_t>(launches_.size() + 1);
+    launches_.emplace(launcher.row->begin_event,
+                      Event{launcher.row->when.start, launcher.lane->index, id, EventType::launch});
+    return id;
   }
 
   std::map<std::pair<std::optional<int>, std::optional<std::string>>, LaneGroup> groups_;
   std::vector<Lane> lanes_;
   std::vector<Event> events_;
-  std::uint32_t last_launch_ = 0;
+  std::multimap<std::size_t, Event> launches_;  ///< By the event that they follow.
 };
 
 }  // namespace

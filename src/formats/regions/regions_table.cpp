@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <utility>
@@ -100,6 +101,9 @@ class RegionsReader {
     std::vector<RegionRow> rows;
     while (table_.next()) rows.push_back(read_row());
     if (rows.empty()) throw Error::in_file(table_.file(), "has a header but no whole row", "add the regions");
+    if (ends_in_column_sums(rows)) {
+      throw table_.error("the last row holds the sums of the columns, not a region", "remove it");
+    }
     table_.finish(recording_.warnings);
     times_.finish(recording_.warnings);
     check_overlap(rows, times_.dates().assumed_offset(), table_.file(), recording_);
@@ -107,6 +111,19 @@ class RegionsReader {
   }
 
  private:
+  bool ends_in_column_sums(const std::vector<RegionRow>& rows) const {
+    double starts = 0;
+    double ends = 0;
+    for (const auto& row : std::span(rows).first(rows.size() - 1)) {
+      starts += to_seconds(row.when.start);
+      ends += to_seconds(row.when.end);
+    }
+    const Interval last = rows.back().when;
+    const double mismatch = std::abs(starts - to_seconds(last.start)) + std::abs(ends - to_seconds(last.end));
+    return rows.size() > 2 && starts > 0 && mismatch < 1e-6 &&
+           to_lower(activities_[rows.back().activity].name) == "total";
+  }
+
   RegionRow read_row() {
     if (table_.width() > table_.header().columns.size()) {
       throw table_.error("the row has more cells than the header", "quote cells that contain the separator");

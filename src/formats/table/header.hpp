@@ -15,7 +15,6 @@ struct Column {
   std::string key;   ///< Without any unit, in lower case, with "_" between words: "power_draw", "power".
   std::string unit;  ///< As written; empty for none.
 
-  bool operator==(const Column&) const = default;
   /// Whether a user would call it `text`, with or without its unit.
   bool answers_to(std::string_view text) const;
 };

@@ -80,6 +80,14 @@ std::optional<TableLayout> find_table(const LineReader& lines, const HeaderTest&
     ++layout->header_line;
   }
   layout->decimal_mark = decimal_mark_in(rows, layout->separator);
+  for (const auto line : rows) {
+    const CopiedRow row(line, layout->separator);
+    if (row.cells().size() < layout->header.columns.size() ||
+        std::ranges::none_of(row.cells(), starts_with_digit))
+      continue;
+    layout->first_row.assign(row.cells().begin(), row.cells().end());
+    break;
+  }
   return layout;
 }
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "formats/table/header.hpp"
 #include "formats/table/numbers.hpp"
@@ -20,6 +22,7 @@ struct TableLayout {
   char separator = ',';
   DecimalMark decimal_mark = DecimalMark::unknown;
   HeaderTest is_header;
+  std::vector<std::string> first_row;  ///< The first one that has a cell for each column.
 };
 
 /// Looks for a header that passes the test among the first lines. It consumes nothing.

@@ -12,7 +12,8 @@ namespace {
 
 /// An empty cell, or a piece of a rule such as "-----".
 bool is_filler(std::string_view cell) {
-  return std::ranges::all_of(cell, [](char c) { return c == '-' || c == '=' || c == ':' || c == '\0'; });
+  return std::ranges::all_of(
+      cell, [](char c) { return c == '-' || c == '=' || c == ':' || c == '`' || c == '\0'; });
 }
 
 }  // namespace
@@ -71,15 +72,20 @@ bool TableReader::next() {
 bool TableReader::repeats_header() const {
   // Most rows are ruled out here, without building a header.
   if (width() != header().columns.size() || std::ranges::any_of(cells_, starts_with_digit)) return false;
-  return header_from(cells_).columns == header().columns;
+  return std::ranges::equal(header_from(cells_).columns, header().columns,
+                            [](const Column& one, const Column& other) {
+                              return one.key == other.key && to_lower(one.unit) == to_lower(other.unit);
+                            });
 }
 
 bool TableReader::is_comment() const {
   if (!cell(0).starts_with('#')) return false;
-  // "#1" in a full row is a name.
+  // In a full row, "#1" and "#pragma omp for" are names.
   const bool is_name = width() == header().columns.size() && header().columns.front().key == "name" &&
-                       starts_with_digit(cell(0).substr(1));
-  return !is_name;
+                       !cell(0).starts_with("# ") && std::ranges::any_of(cells_, starts_with_digit);
+  const bool is_spreadsheet_error =
+      cell(0) == "#N/A" || cell(0) == "#NAME?" || (cell(0).ends_with('!') && !contains(cell(0), " "));
+  return !is_name && !is_spreadsheet_error;
 }
 
 bool TableReader::is_cut_short() const {

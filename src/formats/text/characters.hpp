@@ -24,6 +24,12 @@ inline bool has_digit(std::string_view text) {
   return std::ranges::any_of(text, is_digit);
 }
 
+/// An empty cell, or one such as "[N/A]" and "[Unknown Error]".
+constexpr bool is_placeholder(std::string_view cell) {
+  return cell.empty() || cell == "N/A" ||
+         (cell.size() > 2 && cell.starts_with('[') && is_letter(cell[1]) && cell.ends_with(']'));
+}
+
 /// A piece of an input, quoted and cut to a length that suits a message.
 inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;

@@ -165,9 +165,13 @@ void add_meters(Recording& recording, std::vector<MetricChannel> metrics) {
     const std::string id = meter_id(metric);
     const auto& meaning = metric.meaning;
     if (inventory.find_meter(id) == nullptr) {
-      const auto kind = apu && meaning.kind == MeterKind::gpu ? MeterKind::apu : meaning.kind;
+      const bool is_gpu_board = meaning.kind == MeterKind::gpu && meaning.family != Family::unknown;
+      const auto kind = apu && is_gpu_board ? MeterKind::apu : meaning.kind;
       inventory.meters.push_back(
-          {.id = id, .kind = kind, .description = metric.metric, .exclusion = metric.exclusion});
+          {.id = id,
+           .kind = kind,
+           .description = is_gpu_board ? (apu ? "APU: GPU, CPU and memory" : "GPU board") : metric.metric,
+           .exclusion = metric.exclusion});
     }
     by_card = by_card ||
               (meaning.family == Family::cray && meaning.kind == MeterKind::gpu && metric.exclusion.empty());

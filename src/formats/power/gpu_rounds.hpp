@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/power/power_log.hpp"
+
+namespace wattline::formats {
+
+/// Changes in power up to this size say nothing about which GPU a row is of.
+inline constexpr double power_noise_w = 0.75;
+
+/// Finds out how many GPUs take turns in an nvidia-smi log that has no column to tell them apart.
+class GpuRounds {
+ public:
+  GpuRounds(const TableReader& table, bool timed);
+
+  /// To be called for each row.
+  void observe(TableReader& table);
+  /// Splits the log's one series and describes the GPUs. Throws where there seem to be several that cannot be
+  /// separated.
+  std::vector<Device> separate(PowerLog& log) const;
+
+ private:
+  std::size_t count_gpus(const LoggedSeries& series) const;
+  std::optional<std::size_t> rows_between_headers() const;
+  bool other_columns_differ() const;
+
+  std::string file_;
+  bool timed_;
+  std::optional<std::size_t> temperature_;
+  std::vector<Device> first_rows_;
+  std::vector<double> temperatures_;
+  std::vector<std::size_t> rows_per_header_;
+};
+
+}  // namespace wattline::formats
