@@ -1,0 +1,7 @@
+if(TARGET external::otf2)
+  set(writer_folder ${PROJECT_SOURCE_DIR}/tests/formats/otf2)
+  add_executable(otf2_benchmark otf2_benchmark.cpp bare_reader.cpp ${writer_folder}/archive_writer.cpp)
+  target_include_directories(otf2_benchmark PRIVATE ${writer_folder})
+  target_link_libraries(otf2_benchmark PRIVATE benchmark_support external::otf2 nlohmann_json::nlohmann_json)
+  add_dependencies(otf2_benchmark wattline_cli)
+endif()

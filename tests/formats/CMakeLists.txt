@@ -1,0 +1,6 @@
+wattline_tests(formats SOURCES imported.cpp LINKS wattline_formats external::zlib external::zstd NEEDS wattline_cli)
+if(TARGET external::otf2)
+  target_sources(formats_tests PRIVATE otf2/archive_writer.cpp otf2/events_test.cpp otf2/metrics_test.cpp)
+  target_link_libraries(formats_tests PRIVATE external::otf2)
+  target_compile_definitions(formats_tests PRIVATE WATTLINE_HAS_OTF2)
+endif()
