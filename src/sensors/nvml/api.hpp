@@ -39,7 +39,7 @@ inline constexpr unsigned mig_enabled = 1;
 inline constexpr unsigned text_size = 96;
 
 struct FieldValue {
-  Field field{};
+  Field field = Field::power_instant;
   Scope scope{};
   long long timestamp_us = 0;
   long long latency_us = 0;

@@ -80,7 +80,7 @@ Device Gpu::describe(unsigned index) const {
 }
 
 std::optional<Architecture> Gpu::architecture() const {
-  Architecture found{};
+  Architecture found = Architecture::pascal;
   return api.architecture(handle, &found) == Status::success ? std::optional(found) : std::nullopt;
 }
 

@@ -16,7 +16,7 @@ struct Query {
 
 /// A channel that comes with the others of its GPU in one call.
 struct FieldQuery {
-  Field field{};
+  Field field = Field::power_instant;
   Scope scope{};
   ChannelIndex channel = 0;
 };

@@ -58,7 +58,7 @@ Result cuDeviceGetAttribute(int* value, unsigned attribute, int /*device*/) {
 
 Result cuDevicePrimaryCtxRetain(Handle* context, int /*device*/) {
   open_context();
-  *context = &current_context;
+  *context = static_cast<Handle>(&current_context);
   return success;
 }
 
