@@ -45,8 +45,8 @@ TEST(Tables, GiveTheSameJoulesHoweverTheyAreSaved) {
            "time_s;power_w\n0;1.000,5\n0,500;2 000,5\n1;1'000,5\n",
            "time_s\tpower_w\r0\t1,000.5\r0.5\t2,000.5\r1\t1,000.5\r",
            "\xef\xbb\xbf\"Power (kW)\", \"TIME [ms]\",\n\"1.0005\", 0,\n2.0005, 500,\n1.0005e0, 1e3,\n",
-           "Run 7, of Tuesday\n\n# time_s,power_w\n0,1000.5\n,\n# "
-           "paused\n0.5,2000.5\nTIME_S,POWER_W\n1,1000.5\n",
+           "Run 7, of Tuesday\n\n# time_s,power_w\n0,1000.5\n,\n# paused\n0.5,2000.5\n1,1000.5\n",
+           "time_s,power_w\n0,1000.5\n0.5,2000.5\nTIME_S,POWER_W\n1,1000.5\n",
            "time,power\ns,mW\n0,1000500\n0.5,2000500\n1,1000500\n",
            "time,power\n0 s,1000.5 W\n500 ms,2.0005kW\n1s,1000.5 W",
            "time_s,note,power_w\n0,\"a, \"\"b\"\"\nc\",1000.5\n0.5,5\" fan,2000.5\n1,,1000.5\n",
