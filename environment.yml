@@ -11,6 +11,7 @@ dependencies:
   - ninja
   - make
   - cli11
+  - eigen
   - fmt
   - nlohmann_json
   - fast_float

@@ -4,6 +4,7 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(FastFloat REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 
 # Defines the imported target `name` if the header and one of the libraries exist.
 function(wattline_find_library name header)

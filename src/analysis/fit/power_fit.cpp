@@ -1,0 +1,195 @@
+#include "analysis/fit/power_fit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analysis/fit/blind_spots.hpp"
+#include "analysis/fit/error_model.hpp"
+
+namespace wattline {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+constexpr std::array parameters{&SensorResponse::window_s, &SensorResponse::lag_s, &SensorResponse::delay_s};
+
+// What no model of a real sensor gets right, as a fraction of a power's distance from the mean.
+constexpr double model_error = 0.005;
+
+class PowerSolver {
+ public:
+  PowerSolver(const FitProblem& problem, const SensorResponse& response)
+      : problem_(problem),
+        response_(response),
+        design_(problem.observations.rows, problem.signals, response),
+        powers_(static_cast<Index>(design_.columns())),
+        gram_(gram_of(design_)),
+        presence_(transpose_times(design_, std::vector<double>(design_.rows(), 1), 0, design_.rows())),
+        blind_(find_blind_spots(gram_)) {}
+
+  PowerFit fit(const ResponseSearch& search, const PowerFitOptions& options) && {
+    noise_.variance = std::pow(problem_.mean_w / 50, 2);
+    solve();
+    add_response_columns();
+    for (int round = 0; round < 2; ++round) {
+      noise_ =
+          estimate_noise(residuals_of(design_, problem_.watts, solution_), powers_, problem_.least_noise_w());
+      solve();
+    }
+    const MatrixXd formal = invert_definite(precision_);
+    const std::vector<double> residuals = residuals_of(design_, problem_.watts, solution_);
+    // The clustered estimate sees what the noise model misses, but is too small for a rare activity.
+    const MatrixXd joint = (formal + clustered_covariance(design_, residuals, noise_, formal)) * 0.75;
+
+    PowerFit result{.response = response_,
+                    .response_error = response_error(joint, search),
+                    .noise_w = std::sqrt(noise_.variance)};
+    result.explained = explained_by(residuals, {});
+    MatrixXd covariance = joint.topLeftCorner(powers_, powers_);
+    add_misfit_errors(covariance, explained_by(residuals, noise_.filter), search.cut_short);
+    cover_rivals(covariance, search.rivals);
+    share_unknown_by_time(covariance, options.is_brief);
+    covariance += std::pow(problem_.power_spread_w(), 2) * blind_.directions * blind_.directions.transpose();
+
+    result.powers_w.assign(solution_.begin(), solution_.begin() + powers_);
+    for (const double variance : covariance.diagonal())
+      result.deviations_w.push_back(std::sqrt(std::max(variance, 0.0)));
+    std::mt19937 random(options.seed);
+    result.draws_w = draw_errors(covariance, options.draws, random);
+    result.draws_are_exact = options.draws >= static_cast<std::size_t>(powers_);
+    result.lookalikes = std::move(blind_.lookalikes);
+    result.residuals_w = residuals_of(design_, problem_.watts, solution_);
+    return result;
+  }
+
+ private:
+  void solve() {
+    const Index size = gram_.rows();
+    precision_ =
+        filtered_gram(gram_, block_sums(design_, noise_.filter.block), noise_.filter) / noise_.variance;
+    std::vector<double> centred = problem_.watts;
+    for (double& watts : centred) watts -= problem_.mean_w;
+    VectorXd pull =
+        transpose_times(design_, noise_.filter.applied_to(centred), 0, design_.rows()) / noise_.variance;
+    precision_.diagonal().head(powers_).array() += std::pow(problem_.power_spread_w(), -2);
+    precision_.diagonal().tail(size - powers_).array() += 1;
+
+    // In a blind spot the powers are held level, so that its members share their energy by time.
+    const double stiff = 1e4 * precision_.diagonal().maxCoeff();
+    if (blind_.directions.cols() > 0) {
+      const MatrixXd held = orthonormal_basis(weights().asDiagonal() * blind_.directions);
+      precision_.topLeftCorner(powers_, powers_) += stiff * held * held.transpose();
+    }
+
+    MatrixXd pinned = precision_;
+    constexpr int most_rounds = 6;
+    for (int round = 0; round < most_rounds; ++round) {
+      solution_ = solve_definite(pinned, pull);
+      solution_.head(powers_).array() += problem_.mean_w;
+      if (solution_.head(powers_).minCoeff() > -problem_.least_noise_w()) break;
+      for (Index column = 0; column < powers_; ++column) {
+        if (solution_[column] > -problem_.least_noise_w()) continue;
+        pinned(column, column) += stiff;
+        pull[column] -= stiff * problem_.mean_w;
+      }
+    }
+    solution_.head(powers_) = solution_.head(powers_).cwiseMax(0);
+  }
+
+  VectorXd weights() const { return presence_.cwiseAbs().array() + 1e-6; }
+
+  /// The readings' slope in each parameter of the response, per unit of its prior spread. Fitted along with
+  /// the powers, they bring the response's uncertainty into the covariance.
+  void add_response_columns() {
+    const std::vector<double> powers(solution_.begin(), solution_.end());
+    const std::vector<double> before = design_.times(powers);
+    for (const auto parameter : parameters) {
+      std::vector<double> slopes(design_.rows());
+      if (!problem_.observations.is_counter || parameter != &SensorResponse::window_s) {
+        const double step = (problem_.observations.period + response_.window_s) / 100;
+        SensorResponse moved = response_;
+        moved.*parameter += step;
+        slopes = Design(problem_.observations.rows, problem_.signals, moved).times(powers);
+        for (std::size_t row = 0; row < slopes.size(); ++row) {
+          slopes[row] = (slopes[row] - before[row]) / step * problem_.prior.spread.*parameter;
+        }
+      }
+      design_.append_column(slopes);
+      const Index last = gram_.rows();
+      gram_.conservativeResize(last + 1, last + 1);
+      gram_.col(last) = transpose_times(design_, slopes, 0, design_.rows());
+      gram_.row(last) = gram_.col(last).transpose().eval();
+    }
+    solution_.conservativeResizeLike(VectorXd::Zero(gram_.rows()));
+  }
+
+  SensorResponse response_error(const MatrixXd& joint, const ResponseSearch& search) const {
+    SensorResponse error;
+    Index column = powers_;
+    for (const auto parameter : parameters) {
+      error.*parameter = 2 * std::sqrt(joint(column, column)) * problem_.prior.spread.*parameter;
+      for (const RivalResponse& rival : search.rivals) {
+        error.*parameter =
+            std::max(error.*parameter, std::abs(rival.response.*parameter - response_.*parameter));
+      }
+      ++column;
+    }
+    if (problem_.observations.is_counter) error.window_s = 0;
+    return error;
+  }
+
+  double explained_by(const std::vector<double>& residuals, const DriftFilter& filter) const {
+    std::vector<double> centred = problem_.watts;
+    for (double& watts : centred) watts -= problem_.mean_w;
+    const double variation = dot(centred, filter.applied_to(centred));
+    return variation > 0 ? std::clamp(1 - dot(residuals, filter.applied_to(residuals)) / variation, 0.0, 1.0)
+                         : 0;
+  }
+
+  /// A wrong response, or a wrong clock, flattens the powers and leaves their contrast in the residuals. The
+  /// less the model explains, the more of the residuals may be such contrast.
+  void add_misfit_errors(MatrixXd& covariance, double explained, bool search_cut_short) const {
+    const auto rows = static_cast<double>(design_.rows());
+    const double variation_of_mix =
+        gram_.diagonal().head(powers_).sum() / rows - (presence_ / rows).squaredNorm();
+    const double suspect = search_cut_short ? std::sqrt(1 - explained) : 1 - explained;
+    const double hidden = suspect * std::sqrt(noise_.variance / std::max(variation_of_mix, 1e-9));
+    add_balanced_errors(covariance, std::min(hidden, problem_.power_spread_w()), weights());
+    const VectorXd contrast = model_error * (solution_.head(powers_).array() - problem_.mean_w);
+    covariance += contrast * contrast.transpose();
+  }
+
+  void share_unknown_by_time(MatrixXd& covariance, const std::vector<bool>& is_brief) {
+    const VectorXd seen = transpose_times(design_, problem_.watts, 0, design_.rows());
+    const VectorXd caught = blind_.directions.rowwise().squaredNorm();
+    for (Index column = 1; column < powers_; ++column) {
+      const bool is_known = 2 * std::sqrt(covariance(column, column)) <= widest_resolved * solution_[column];
+      if (is_known || !is_brief[column - 1] || caught[column] > 0.01) continue;
+      const double by_time = presence_[column] > 1e-6 ? seen[column] / presence_[column] : problem_.mean_w;
+      covariance(column, column) += std::pow(by_time - solution_[column], 2);
+      solution_[column] = by_time;
+    }
+  }
+
+  const FitProblem& problem_;
+  SensorResponse response_;
+  Design design_;
+  Index powers_;  ///< How many of the design's columns are powers; the response's follow.
+  MatrixXd gram_;
+  VectorXd presence_;  ///< The sum of each power's column.
+  BlindSpots blind_;
+  Noise noise_;
+  MatrixXd precision_;
+  VectorXd solution_;
+};
+
+}  // namespace
+
+PowerFit fit_powers(const FitProblem& problem, const ResponseSearch& search, const PowerFitOptions& options) {
+  return PowerSolver(problem, search.best).fit(search, options);
+}
+
+}  // namespace wattline
