@@ -126,7 +126,8 @@ Report report_run(const ReportRequest& request) {
     readable.push_back(file);
   }
 
-  const bool cacheable = window.is_whole() && !request.regions;
+  const bool cacheable = window.is_whole() && !request.regions && request.method == Method::automatic &&
+                         request.calibration.empty();
   for (const fs::path& file : readable) {
     const SummaryCache cache(file);
     std::optional<Report> report = cacheable ? cache.load() : std::nullopt;
@@ -134,7 +135,7 @@ Report report_run(const ReportRequest& request) {
       auto recording = read(file);
       if (!recording) continue;
       if (request.regions) import_regions(*request.regions, request.import, *recording);
-      report = report_node(*recording, window.on(*recording));
+      report = report_node(*recording, {window.on(*recording), request.method, request.calibration});
       if (cacheable && report->complete) cache.save(*report);
     }
     merger.add(std::move(*report));
@@ -169,7 +170,7 @@ Report report_files(const ReportRequest& request) {
   ReportMerger merger;
   for (Recording& node : nodes) {
     if (request.regions) import_regions(*request.regions, request.import, node);
-    merger.add(report_node(node, window.on(node)));
+    merger.add(report_node(node, {window.on(node), request.method, request.calibration}));
   }
   Report report = std::move(merger).finish();
   window.check(report);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/ledger/options.hpp"
 #include "analysis/report/report.hpp"
 #include "formats/import.hpp"
 
@@ -22,6 +23,8 @@ struct ReportRequest {
   ImportOptions import;
   std::optional<WindowEdge> from;
   std::optional<WindowEdge> to;
+  Method method = Method::automatic;
+  Calibration calibration;
 };
 
 /// The ledger of the inputs. Leaves a summary beside each finished node file where it can. Throws `Error`.

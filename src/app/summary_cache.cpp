@@ -14,6 +14,14 @@ void list_fields(const auto& field, Is<Interval> auto& interval) {
   field("end_ns", interval.end);
 }
 
+void list_fields(const auto& field, Is<MeterFit> auto& fit) {
+  field("response", fit.response);
+  field("error", fit.error);
+  field("residual_w", fit.residual_w);
+  field("explained", fit.explained);
+  field("calibrated", fit.calibrated);
+}
+
 void list_fields(const auto& field, Is<MeterRow> auto& meter) {
   field("id", meter.id);
   field("node", meter.node);
@@ -28,6 +36,11 @@ void list_fields(const auto& field, Is<MeterRow> auto& meter) {
   field("covered_s", meter.covered_s);
   field("update_period_s", meter.update_period_s);
   field("unattributed_j", meter.unattributed_j);
+  field("integrated_j", meter.integrated_j);
+  field("idle_w", meter.idle_w);
+  field("counter_j", meter.counter_j);
+  field("gauge_j", meter.gauge_j);
+  field("fit", meter.fit);
   field("properties", meter.properties);
 }
 
@@ -44,6 +57,16 @@ void list_fields(const auto& field, Is<RegionRow> auto& region) {
   field("by_meter", region.by_meter);
   field("exclusive_by_meter", region.exclusive_by_meter);
   field("subtotals", region.subtotals);
+  field("above_idle_j", region.above_idle_j);
+  field("half_width_j", region.half_width_j);
+  field("is_fitted", region.is_fitted);
+  field("is_inseparable", region.is_inseparable);
+}
+
+void list_fields(const auto& field, Is<GroupRow> auto& group) {
+  field("members", group.members);
+  field("energy_j", group.energy_j);
+  field("half_width_j", group.half_width_j);
 }
 
 void list_fields(const auto& field, Is<RankRow> auto& rank) {
@@ -68,6 +91,8 @@ void list_fields(const auto& field, Is<Report> auto& report) {
   field("unattributed_j", report.unattributed_j);
   field("meters", report.meters);
   field("regions", report.regions);
+  field("above_idle_j", report.above_idle_j);
+  field("groups", report.groups);
   field("ranks", report.ranks);
   field("nodes", report.nodes);
   field("dropped_events", report.dropped_events);

@@ -41,6 +41,7 @@ WindowEdge window_edge(std::string_view flag, const std::string& text, std::opti
 ReportRequest request_of(const ReportFlags& flags) {
   ReportRequest request{.inputs = {flags.inputs.begin(), flags.inputs.end()}, .regions = flags.regions};
   request.import.column = flags.column;
+  if (flags.method != "auto") request.method = flags.method == "fit" ? Method::fit : Method::integrate;
   if (flags.interval) request.import.interval = positive_duration("--interval", *flags.interval);
   if (flags.utc_offset) {
     request.import.utc_offset = parse_utc_offset(*flags.utc_offset);
@@ -64,6 +65,7 @@ ReportView view_of(const ReportFlags& flags) {
   repeat("--column", flags.column);
   repeat("--from", flags.from);
   repeat("--to", flags.to);
+  if (flags.method != "auto") repeat("--method", flags.method);
   return view;
 }
 
@@ -88,8 +90,11 @@ Command add_report_command(CLI::App& app) {
       ->type_name("TIME");
   command->add_option("--column", flags->column, "The power or energy column to use, without its unit")
       ->type_name("NAME");
-  command->add_option("--method", flags->method, "How readings become joules; both integrate them")
-      ->check(CLI::IsMember({"auto", "integrate"}));
+  command
+      ->add_option("--method", flags->method,
+                   "Integrate the readings, fit them through a model of the sensor, or choose")
+      ->check(CLI::IsMember({"auto", "integrate", "fit"}))
+      ->capture_default_str();
   command->add_option("--top", flags->top, "Rows to show in each table; 0 shows all")
       ->type_name("N")
       ->capture_default_str();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json_fields.hpp"
+#include "model/calibration.hpp"
 #include "model/recording.hpp"
 
 // The model's fields under their stored names. Run files hold these names, so none may change.
@@ -72,6 +73,17 @@ void list_fields(const auto& field, Is<Inventory> auto& inventory) {
   field("meters", inventory.meters);
   field("channels", inventory.channels);
   field("absent", inventory.absent);
+}
+
+void list_fields(const auto& field, Is<SensorResponse> auto& response) {
+  field("window_s", response.window_s);
+  field("lag_s", response.lag_s);
+  field("delay_s", response.delay_s);
+}
+
+void list_fields(const auto& field, Is<Activity> auto& activity) {
+  field("name", activity.name);
+  field("kind", activity.kind);
 }
 
 void list_fields(const auto& field, Is<Lane> auto& lane) {

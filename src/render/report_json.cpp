@@ -1,5 +1,6 @@
 #include "render/report_json.hpp"
 
+#include "analysis/report/region_warnings.hpp"
 #include "render/json_document.hpp"
 
 namespace wattline {
@@ -9,6 +10,27 @@ Json joules_json(const JoulesByMeter& joules) {
   Json object = Json::object();
   for (const auto& [meter, value] : joules) object[valid_utf8(meter)] = value;
   return object;
+}
+
+Json fit_json(const MeterFit& fit) {
+  return {{"window_s", fit.response.window_s}, {"lag_s", fit.response.lag_s},
+          {"delay_s", fit.response.delay_s},   {"window_error_s", fit.error.window_s},
+          {"lag_error_s", fit.error.lag_s},    {"delay_error_s", fit.error.delay_s},
+          {"residual_w", fit.residual_w},      {"explained", fit.explained},
+          {"calibrated", fit.calibrated}};
+}
+
+Json cross_check_json(const MeterRow& meter) {
+  if (!meter.counter_j || !meter.gauge_j) return nullptr;
+  return {{"counter_j", *meter.counter_j}, {"gauge_j", *meter.gauge_j}};
+}
+
+Json group_json(const GroupRow& group) {
+  return {
+      {"members", array_of(group.members, [](const Activity& member) { return valid_utf8(member.name); })},
+      {"energy_j", group.energy_j},
+      {"low_j", or_null(group.low_j())},
+      {"high_j", or_null(group.high_j())}};
 }
 
 Json meter_json(const MeterRow& meter) {
@@ -22,6 +44,10 @@ Json meter_json(const MeterRow& meter) {
           {"energy_j", or_null(meter.energy_j)},
           {"mean_power_w", or_null(meter.mean_power_w())},
           {"update_period_s", or_null(meter.update_period_s)},
+          {"integrated_j", or_null(meter.integrated_j)},
+          {"idle_w", or_null(meter.idle_w)},
+          {"cross_check", cross_check_json(meter)},
+          {"fit", meter.fit ? fit_json(*meter.fit) : Json(nullptr)},
           {"covered_s", or_null(meter.covered_s)},
           {"unattributed_j", or_null(meter.unattributed_j)},
           {"channel", text_or_null(meter.channel)},
@@ -39,9 +65,11 @@ Json region_json(const RegionRow& region, const Report& report) {
           {"exclusive_j", report.energy_j ? Json(region.exclusive_j) : Json(nullptr)},
           {"mean_power_w", or_null(region.mean_power_w())},
           {"share", or_null(report.share_of(region.energy_j))},
-          {"low_j", nullptr},
-          {"high_j", nullptr},
+          {"above_idle_j", or_null(region.above_idle_j)},
+          {"low_j", or_null(region.low_j())},
+          {"high_j", or_null(region.high_j())},
           {"verdict", name_of(region.verdict())},
+          {"remedy", text_or_null(remedy_for(region))},
           {"origin", region.energy_j && report.origin ? Json(name_of(*report.origin)) : Json(nullptr)},
           {"by_meter", joules_json(region.by_meter)},
           {"exclusive_by_meter", joules_json(region.exclusive_by_meter)},
@@ -77,12 +105,13 @@ std::string render_report_json(const Report& report) {
                   {"mean_power_w", or_null(report.mean_power_w())},
                   {"origin", report.origin ? Json(name_of(*report.origin)) : Json(nullptr)},
                   {"unattributed_j", or_null(report.unattributed_j)},
+                  {"above_idle_j", or_null(report.above_idle_j)},
                   {"complete", report.complete},
                   {"dropped_events", report.dropped_events},
                   {"meters", array_of(report.meters, meter_json)},
                   {"regions", array_of(report.regions,
                                        [&](const RegionRow& region) { return region_json(region, report); })},
-                  {"groups", Json::array()},
+                  {"groups", array_of(report.groups, group_json)},
                   {"ranks", array_of(report.ranks, rank_json)},
                   {"work", nullptr},
                   {"nodes", array_of(report.nodes, node_json)}};

@@ -6,6 +6,7 @@
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "render/text_table.hpp"
 #include "render/units.hpp"
 
@@ -58,6 +59,10 @@ std::string verdict_text(const RegionRow& region, const Report& report) {
   // The verdict says that the calls were long enough; it must not pass a model off as a measurement.
   return std::string(region.verdict() == Verdict::measured ? name_of(*report.origin)
                                                            : name_of(region.verdict()));
+}
+
+std::string margin_text(std::optional<double> joules, std::optional<double> high_j) {
+  return joules && high_j && *joules > 0 ? percent_text(*high_j / *joules - 1) : "-";
 }
 
 /// The meters to split regions by, wholes before their parts. Rests are what the columns leave over.
@@ -115,29 +120,76 @@ std::string regions_section(const Report& report, const TerminalStyle& style, st
                    {"calls", Align::right},
                    {formatted("time {}", time_unit.name()), Align::right},
                    {formatted("incl. {}", unit.name()), Align::right},
+                   {"+/-", Align::right},
                    {formatted("excl. {}", unit.name()), Align::right},
+                   {"over idle", Align::right},
                    {"mean W", Align::right},
                    {"share", Align::right},
                    {"verdict"}});
   for (const RegionRow& region : shown) {
     table.add_row({region.name, std::string(name_of(region.kind)), std::to_string(region.calls),
                    time_unit.number(region.time_s), unit.number(region.energy_j),
-                   region.energy_j ? unit.number(region.exclusive_j) : "-", watts_text(region.mean_power_w()),
-                   percent_text(report.share_of(region.energy_j)), verdict_text(region, report)});
+                   margin_text(region.energy_j, region.high_j()),
+                   region.energy_j ? unit.number(region.exclusive_j) : "-", unit.number(region.above_idle_j),
+                   watts_text(region.mean_power_w()), percent_text(report.share_of(region.energy_j)),
+                   verdict_text(region, report)});
   }
   if (shown.size() < report.regions.size() && report.energy_j) {
     double exclusive = 0;
     for (const RegionRow& region : std::span(report.regions).subspan(shown.size()))
       exclusive += region.exclusive_j;
-    table.add_row({"(others)", "", "", "", "", unit.number(exclusive)});
+    table.add_row({"(others)", "", "", "", "", "", unit.number(exclusive)});
   }
   if (report.energy_j) {
-    table.add_row({"(unattributed)", "", "", "", "", unit.number(report.unattributed_j), "",
+    table.add_row({"(unattributed)", "", "", "", "", "", unit.number(report.unattributed_j), "", "",
                    percent_text(report.share_of(report.unattributed_j))});
-    table.add_row({"(total)", "", "", "", "", unit.number(report.energy_j)});
+    table.add_row(
+        {"(total)", "", "", "", "", "", unit.number(report.energy_j), unit.number(report.above_idle_j)});
   }
   return heading("Regions", report, style) + table.render(style) +
          rows_left_out(shown.size(), report.regions.size());
+}
+
+std::string groups_section(const Report& report, const TerminalStyle& style, std::size_t most_rows) {
+  if (report.groups.empty()) return "";
+  const ColumnUnit unit = energy_unit(report);
+  TextTable table({{"members"},
+                   {formatted("energy {}", unit.name()), Align::right},
+                   {"+/-", Align::right},
+                   {"share", Align::right}});
+  const auto shown = first_rows(report.groups, most_rows);
+  for (const GroupRow& group : shown) {
+    std::vector<std::string> names(group.members.size());
+    std::ranges::transform(group.members, names.begin(),
+                           [](const Activity& member) { return quoted_name(member.name); });
+    table.add_row({first_few(names), unit.number(group.energy_j), margin_text(group.energy_j, group.high_j()),
+                   percent_text(report.share_of(group.energy_j))});
+  }
+  return heading("Groups that the readings cannot split", report, style) + table.render(style) +
+         rows_left_out(shown.size(), report.groups.size());
+}
+
+std::string sensors_section(const Report& report, const TerminalStyle& style, std::size_t most_rows) {
+  std::vector<std::string> lines;
+  for (const MeterRow& meter : report.meters) {
+    const std::string name = report.nodes.size() > 1 ? meter.node + " " + meter.id : meter.id;
+    if (const auto& fit = meter.fit) {
+      lines.push_back(
+          formatted("{}: fitted through a {} window, {} lag and {} delay{}; {} of the variation explained, "
+                    "{:.2g} W left",
+                    name, format_duration(fit->response.window_s), format_duration(fit->response.lag_s),
+                    format_duration(fit->response.delay_s), fit->calibrated ? " (calibrated)" : "",
+                    percent_text(fit->explained), fit->residual_w));
+    }
+    if (meter.counter_j && meter.gauge_j && *meter.counter_j > 0) {
+      lines.push_back(formatted("{}: its integrated power is {:+.1f}% from its counter", name,
+                                100 * (*meter.gauge_j / *meter.counter_j - 1)));
+    }
+  }
+  if (lines.empty()) return "";
+  std::string text = heading("Sensors", report, style);
+  for (const std::string& line : first_rows(lines, most_rows)) text += wrapped("  ", line, style);
+  return text + rows_left_out(std::min(most_rows, lines.size()), lines.size());
 }
 
 std::string split_section(const Report& report, const TerminalStyle& style, std::size_t most_rows) {

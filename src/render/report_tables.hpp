@@ -12,6 +12,8 @@ namespace wattline {
 
 std::string meters_section(const Report& report, const TerminalStyle& style);
 std::string regions_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
+std::string groups_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
+std::string sensors_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
 std::string split_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
 std::string ranks_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
 

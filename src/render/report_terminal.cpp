@@ -79,8 +79,10 @@ std::string render_report(const Report& report, const ReportView& view, const Te
   std::string text = style.bold(headline(report)) + '\n' + subject(report);
   text += meters_section(report, style);
   text += regions_section(report, style, view.most_rows);
+  text += groups_section(report, style, view.most_rows);
   text += split_section(report, style, view.most_rows);
   text += ranks_section(report, style, view.most_rows);
+  text += sensors_section(report, style, view.most_rows);
   if (report.regions.empty() && report.energy_j)
     text += "\nThere are no regions, so all the energy is unattributed.\n";
   if (!report.warnings.empty())

@@ -140,8 +140,9 @@ Shares slice_by_slice(const RandomNode& node) {
     if (event.type == EventType::end) open[event.lane].pop_back();
     std::erase_if(open, [](const auto& entry) { return entry.second.empty(); });
     if (open.empty() || events[i + 1].time == event.time) continue;
-    const double each = report_node(meters_only, {event.time, events[i + 1].time}).energy_j.value() /
-                        static_cast<double>(open.size());
+    const double each =
+        report_node(meters_only, {.window = {event.time, events[i + 1].time}}).energy_j.value() /
+        static_cast<double>(open.size());
     for (const auto& [lane, names] : open) {
       shares.exclusive[names.back()] += each;
       for (const std::string& name : std::set(names.begin(), names.end())) shares.inclusive[name] += each;

@@ -18,6 +18,7 @@ namespace wattline::test {
 struct NodeBuilder {
   Recording recording;
   std::vector<Event> events;
+  Method method = Method::integrate;
 
   Meter& meter(const std::string& id, MeterKind kind = MeterKind::package, const std::string& parent = "") {
     if (kind == MeterKind::gpu || kind == MeterKind::apu)
@@ -72,7 +73,7 @@ struct NodeBuilder {
 
   Report node_report(Interval window = all_time) {
     recording.timeline.events = events_in_memory(events);
-    return report_node(recording, window);
+    return report_node(recording, {window, method});
   }
 
   Report report(Interval window = all_time) {

@@ -1,18 +1,18 @@
 #include "analysis/energy/attribution.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
-#include <numeric>
+#include <set>
 #include <string_view>
 #include <utility>
 
-#include "analysis/energy/competition.hpp"
 #include "analysis/energy/launch_contexts.hpp"
 
 namespace wattline {
 namespace {
 
-/// A pool, and where its leaves stand in a row of joules. Rows go pool by pool, so each is one short loop.
+/// A pool, and where its columns stand in a row of joules. Rows go pool by pool, so each is one short loop.
 struct PoolColumns {
   Pool* pool = nullptr;
   std::size_t first = 0;
@@ -21,7 +21,9 @@ struct PoolColumns {
 struct LaneState {
   const Claim* claim = nullptr;
   std::vector<PoolColumns> pools;
-  RankTotals* rank = nullptr;
+  std::size_t claim_index = 0;
+  std::optional<std::size_t> rank;  ///< A position in `Attribution::ranks`.
+  Nanos innermost_since = 0;
   CallStack stack;
   std::vector<double> shares_at_begin;  ///< A row for each open frame.
   LaunchSite next_launched_from;
@@ -38,6 +40,18 @@ std::vector<ActivityIndex> first_of_each_name(const std::vector<Activity>& activ
   return result;
 }
 
+std::vector<int> ranks_of(const std::vector<Lane>& lanes) {
+  std::set<int> ranks;
+  for (const Lane& lane : lanes) {
+    if (lane.rank) ranks.insert(*lane.rank);
+  }
+  return {ranks.begin(), ranks.end()};
+}
+
+std::optional<ActivityIndex> innermost_of(const CallStack& stack) {
+  return stack.empty() ? std::nullopt : std::optional(stack.top().activity);
+}
+
 /// The part of a call that some sensor missed. A counter's gap matters only where it blurs an edge.
 Nanos unseen_time(const Claim& claim, Interval call) {
   Nanos unseen = call.length() - claim.all_covered.overlap_with(call);
@@ -49,29 +63,27 @@ Nanos unseen_time(const Claim& claim, Interval call) {
 
 class Sweep {
  public:
-  Sweep(const Recording& recording, const NodeMeters& node, Interval window)
-      : timeline_(recording.timeline),
-        window_(window),
-        competition_(plan_competition(recording, node)),
+  Sweep(const SweepPlan& plan, const PoolsColumns& columns, LaneObserver& observer)
+      : timeline_(plan.timeline),
+        window_(plan.window),
+        competition_(plan.competition),
+        observer_(observer),
         first_of_name_(first_of_each_name(timeline_.activities)),
+        first_columns_(first_columns_of(columns)),
         lanes_(timeline_.lanes.size()),
-        width_(node.leaves.size()),
+        width_(first_columns_.back()),
         own_(timeline_.activities.size() * width_),
-        inclusive_only_(own_.size()),
-        exclusive_only_(own_.size()),
-        call_joules_(width_) {
+        call_joules_(width_),
+        ranks_(ranks_of(timeline_.lanes)),
+        result_{.joules = Accounts(timeline_.activities.size(), ranks_.size(), width_)} {
     result_.activities.resize(timeline_.activities.size());
-    for (const std::vector<std::size_t>& leaves : competition_.pools) {
-      std::vector<const EnergyCurve*> curves(leaves.size());
-      std::ranges::transform(leaves, curves.begin(),
-                             [&](std::size_t leaf) { return &node.leaves[leaf].curve; });
-      pools_.emplace_back(curves);
-      first_columns_.push_back(leaf_of_column_.size());
-      leaf_of_column_.insert(leaf_of_column_.end(), leaves.begin(), leaves.end());
-    }
+    result_.exposures.assign(competition_.claims.size(), std::vector<Exposure>(timeline_.activities.size()));
+    for (const int rank : ranks_) result_.ranks.push_back({rank});
+    for (const std::vector<PoolColumn>& pool : columns) pools_.emplace_back(pool);
   }
 
   void take(const Event& event) {
+    ++result_.event_count;
     now_ = std::clamp(event.time, now_, all_time.end);
     LaneState& lane = lanes_[event.lane] ? *lanes_[event.lane] : start_lane(event.lane);
     if (event.type == EventType::begin) {
@@ -91,25 +103,30 @@ class Sweep {
   Attribution finish(Nanos end) && {
     now_ = std::max(now_, end);
     for (LaneIndex lane = 0; lane < lanes_.size(); ++lane) end_lane(lane);
-    result_.unattributed_j.resize(width_);
+    Accounts& joules = result_.joules;
     for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
       pools_[pool].advance_to(all_time.end);
-      pools_[pool].for_each_share(no_taker, [&](std::size_t leaf, double joules) {
-        result_.unattributed_j[competition_.pools[pool][leaf]] = joules;
+      pools_[pool].for_each_share(no_taker, [&](std::size_t column, double share) {
+        joules.unattributed()[first_columns_[pool] + column] = share;
       });
     }
-    result_.inclusive_j = own_joules_plus(inclusive_only_);
-    result_.exclusive_j = own_joules_plus(exclusive_only_);
+    for (std::size_t cell = 0; cell < own_.size(); ++cell) {
+      joules.inclusive(cell / width_)[cell % width_] += own_[cell];
+      joules.exclusive(cell / width_)[cell % width_] += own_[cell];
+    }
     return std::move(result_);
   }
 
  private:
   LaneState& start_lane(LaneIndex index) {
     LaneState& lane = *(lanes_[index] = std::make_unique<LaneState>());
-    lane.claim = &competition_.claims[competition_.claim_of_lane[index]];
-    for (const std::size_t pool : lane.claim->pools)
-      lane.pools.push_back({&pools_[pool], first_columns_[pool]});
-    if (const auto rank = timeline_.lanes[index].rank) lane.rank = &result_.ranks[*rank];
+    lane.claim_index = competition_.claim_of_lane[index];
+    lane.claim = &competition_.claims[lane.claim_index];
+    for (const std::size_t pool : lane.claim->pools) {
+      if (pools_[pool].width() > 0) lane.pools.push_back({&pools_[pool], first_columns_[pool]});
+    }
+    if (const auto rank = timeline_.lanes[index].rank)
+      lane.rank = std::ranges::lower_bound(ranks_, *rank) - ranks_.begin();
     return lane;
   }
 
@@ -126,11 +143,11 @@ class Sweep {
       if (lane.stack.empty()) pool->change_competitors(lane.claim->taker, +1);
       double* shares = &lane.shares_at_begin[row + first];
       pool->for_each_share(lane.claim->taker,
-                           [=](std::size_t leaf, double joules) { shares[leaf] = joules; });
+                           [=](std::size_t column, double joules) { shares[column] = joules; });
     }
+    tell_observer(lane, innermost_of(lane.stack), activity);
     lane.stack.push(now_, activity, std::exchange(lane.next_launched_from, {}));
-    if (lane.rank != nullptr && timeline_.activities[activity].kind == ActivityKind::mpi)
-      ++lane.open_mpi_calls;
+    if (lane.rank && timeline_.activities[activity].kind == ActivityKind::mpi) ++lane.open_mpi_calls;
   }
 
   void end(LaneState& lane, ActivityIndex activity) {
@@ -158,6 +175,7 @@ class Sweep {
   void close(LaneState& lane) {
     const Frame frame = lane.stack.pop();
     credit_energy(lane, frame);
+    tell_observer(lane, frame.activity, innermost_of(lane.stack));
     const bool is_mpi =
         lane.open_mpi_calls > 0 && timeline_.activities[frame.activity].kind == ActivityKind::mpi;
     if (is_mpi) --lane.open_mpi_calls;
@@ -166,9 +184,12 @@ class Sweep {
     const Interval call{std::max(frame.start, window_.start), std::min(now_, window_.end)};
     ActivityTotals& totals = result_.activities[frame.activity];
     ++totals.calls;
-    if (!frame.recursive) add_time(totals, *lane.claim, call);
-    if (frame.launched_from.context != 0 && totals.has_energy) credit_launchers(lane, frame);
-    if (lane.rank != nullptr) credit_rank(lane, call, is_mpi && lane.open_mpi_calls == 0);
+    if (!frame.recursive) {
+      add_time(totals, *lane.claim, call);
+      add_exposure(lane, frame.activity, call);
+    }
+    if (frame.launched_from.context != 0 && totals.has_energy) credit_launchers(lane, frame, call);
+    if (lane.rank) credit_rank(lane, call, is_mpi && lane.open_mpi_calls == 0);
   }
 
   /// Gives a closed frame its energy, and takes that from the exclusive energy of its caller.
@@ -178,47 +199,41 @@ class Sweep {
     for (const PoolColumns& columns : lane.pools) {
       const std::size_t first = columns.first;
       columns.pool->advance_to(now_);
-      columns.pool->for_each_share(lane.claim->taker, [=](std::size_t leaf, double share) {
-        joules[first + leaf] = share - at_begin[first + leaf];
+      columns.pool->for_each_share(lane.claim->taker, [=](std::size_t column, double share) {
+        joules[first + column] = share - at_begin[first + column];
       });
       if (lane.stack.empty()) columns.pool->change_competitors(lane.claim->taker, -1);
     }
-    add_call_joules(lane, frame.recursive ? exclusive_only_ : own_, frame.activity, +1);
-    if (!lane.stack.empty()) add_call_joules(lane, exclusive_only_, lane.stack.top().activity, -1);
+    // Most calls count as both inclusive and exclusive, and so are added just once.
+    Accounts& accounts = result_.joules;
+    add_call_joules(
+        lane,
+        frame.recursive ? accounts.exclusive(frame.activity).data() : own_.data() + frame.activity * width_,
+        +1);
+    if (!lane.stack.empty()) add_call_joules(lane, accounts.exclusive(lane.stack.top().activity).data(), -1);
   }
 
-  void credit_launchers(const LaneState& lane, const Frame& frame) {
+  void credit_launchers(const LaneState& lane, const Frame& frame, Interval call) {
     const LaneState* thread = lanes_[frame.launched_from.lane].get();
     launches_.for_each_activity(frame.launched_from.context, [&](ActivityIndex launcher) {
       if (launcher == frame.activity) return;
       result_.activities[launcher].has_energy = true;
-      add_call_joules(lane, inclusive_only_, launcher, +1);
-      if (thread == nullptr || !thread->stack.is_open(launcher))
-        result_.activities[launcher].after_close_j += call_total(lane);
+      add_exposure(lane, launcher, call);
+      add_call_joules(lane, result_.joules.inclusive(launcher).data(), +1);
+      if (thread == nullptr || !thread->stack.is_open(launcher)) {
+        add_call_joules(lane, result_.joules.after_close(launcher).data(), +1);
+      }
     });
   }
 
-  double call_total(const LaneState& lane) const {
-    double joules = 0;
-    for (const auto& [pool, first] : lane.pools) {
-      const auto columns = std::span(call_joules_).subspan(first, pool->width());
-      joules = std::accumulate(columns.begin(), columns.end(), joules);
-    }
-    return joules;
-  }
-
   void credit_rank(const LaneState& lane, Interval call, bool is_outermost_mpi_call) {
-    if (!lane.stack.empty() && !is_outermost_mpi_call) return;
-    const double joules = call_total(lane);
-    if (lane.stack.empty()) lane.rank->energy_j += joules;
+    if (lane.stack.empty()) add_call_joules(lane, result_.joules.rank(*lane.rank).data(), +1);
     if (!is_outermost_mpi_call) return;
-    lane.rank->mpi_time_s += to_seconds(call.length());
-    lane.rank->mpi_energy_j += joules;
+    result_.ranks[*lane.rank].mpi_time_s += to_seconds(call.length());
+    add_call_joules(lane, result_.joules.rank_mpi(*lane.rank).data(), +1);
   }
 
-  void add_call_joules(const LaneState& lane, std::vector<double>& rows, ActivityIndex activity,
-                       double sign) {
-    double* __restrict row = rows.data() + activity * width_;
+  void add_call_joules(const LaneState& lane, double* __restrict row, double sign) {
     const double* __restrict joules = call_joules_.data();
     for (const auto& [pool, first] : lane.pools) {
       for (std::size_t column = first, end = first + pool->width(); column < end; ++column) {
@@ -227,11 +242,19 @@ class Sweep {
     }
   }
 
+  void add_exposure(const LaneState& lane, ActivityIndex activity, Interval call) {
+    result_.exposures[lane.claim_index][activity].add(call.length(), lane.claim->resolution);
+  }
+
+  void tell_observer(LaneState& lane, std::optional<ActivityIndex> from, std::optional<ActivityIndex> to) {
+    observer_.innermost_changed(*lane.claim, {from, to, {std::exchange(lane.innermost_since, now_), now_}},
+                                pools_);
+  }
+
   static void add_time(ActivityTotals& totals, const Claim& claim, Interval call) {
     const auto length = static_cast<double>(call.length());
     totals.time_ns += length;
-    // Measured periods carry jitter, which must not condemn a call that lasts just one.
-    if (call.length() < claim.resolution - claim.resolution / 50) totals.short_time_ns += length;
+    if (Exposure::is_short(call.length(), claim.resolution)) totals.short_time_ns += length;
     if (call.start >= claim.flawless.start && call.end <= claim.flawless.end && !claim.pools.empty()) {
       totals.has_energy = true;
     } else if (!claim.pools.empty()) {
@@ -241,44 +264,39 @@ class Sweep {
     }
   }
 
-  /// By activity, then by leaf.
-  std::vector<std::vector<double>> own_joules_plus(const std::vector<double>& rows) const {
-    std::vector<std::vector<double>> table(timeline_.activities.size(), std::vector<double>(width_));
-    for (std::size_t cell = 0; cell < rows.size(); ++cell)
-      table[cell / width_][leaf_of_column_[cell % width_]] = own_[cell] + rows[cell];
-    return table;
-  }
-
   const Timeline& timeline_;
   Interval window_;
-  Competition competition_;
+  const Competition& competition_;
+  LaneObserver& observer_;
   std::vector<ActivityIndex> first_of_name_;
   std::vector<Pool> pools_;
   std::vector<std::size_t> first_columns_;
-  std::vector<std::size_t> leaf_of_column_;
   std::vector<std::unique_ptr<LaneState>> lanes_;  ///< Null before a lane's first event and after its end.
   LaunchContexts launches_;
   std::size_t width_;
-  // A row for each activity. Most calls count as both inclusive and exclusive, and so are added just once.
-  std::vector<double> own_;
-  std::vector<double> inclusive_only_;  ///< The work that it launched.
-  std::vector<double> exclusive_only_;  ///< Its recursive calls, less its callees.
-  std::vector<double> call_joules_;     ///< Of the frame that closed last.
+  std::vector<double> own_;          ///< A row for each activity: what is both inclusive and exclusive.
+  std::vector<double> call_joules_;  ///< Of the frame that closed last.
+  std::vector<int> ranks_;
   Nanos now_ = all_time.start;
   Attribution result_;
 };
 
 }  // namespace
 
-Attribution attribute_energy(const Recording& recording, const NodeMeters& node, Interval window) {
-  Sweep sweep(recording, node, window);
-  if (recording.timeline.events) {
-    recording.timeline.events->replay([&](std::span<const Event> events) {
+std::vector<std::size_t> first_columns_of(const PoolsColumns& columns) {
+  std::vector<std::size_t> firsts{0};
+  for (const auto& pool : columns) firsts.push_back(firsts.back() + pool.size());
+  return firsts;
+}
+
+Attribution attribute(const SweepPlan& plan, const PoolsColumns& columns, LaneObserver& observer) {
+  Sweep sweep(plan, columns, observer);
+  if (plan.timeline.events) {
+    plan.timeline.events->replay([&](std::span<const Event> events) {
       for (const Event& event : events) sweep.take(event);
     });
   }
-  return std::move(sweep).finish(
-      recording.end.value_or(node.span().value_or(Interval{all_time.start, all_time.start}).end));
+  return std::move(sweep).finish(plan.end);
 }
 
 }  // namespace wattline

@@ -84,21 +84,24 @@ Nanos resolution_of(const Channel& channel) {
 }
 
 /// Warns where the two disagree, and says whether the counter can still be believed.
-bool cross_check(const Meter& meter, const Candidate& counter, const Candidate& gauge, Warnings& warnings) {
+bool cross_check(const Meter& meter, const Candidate& counter, const Candidate& gauge, Interval window,
+                 MeterEnergy& result) {
   constexpr double tolerance = 0.1;
   // A gauge that watches part of the time can be out by two, so only more than that condemns a counter.
   constexpr double condemning_factor = 3;
   constexpr Nanos refreshes_needed = 15;
 
-  const Intervals both = intersection(counter.energy.curve.covered(), gauge.energy.curve.covered());
+  const Intervals both =
+      intersection(intersection(counter.energy.curve.covered(), gauge.energy.curve.covered()), {window});
   const Nanos refreshes = total_length(both) / std::max({resolution_of(*counter.channel),
                                                          resolution_of(*gauge.channel), Nanos{1}});
   const double counted = counter.energy.curve.within(both).total();
   const double integrated = gauge.energy.curve.within(both).total();
   const bool condemned = counted > condemning_factor * integrated || integrated > condemning_factor * counted;
+  if (!both.empty()) result.cross_check = {counted, integrated};
   if (integrated <= 0 || refreshes < (condemned ? 3 : refreshes_needed)) return true;
   if (std::abs(counted - integrated) <= tolerance * integrated) return true;
-  warnings.push_back(
+  result.warnings.push_back(
       {"counter-gauge-disagree",
        formatted("{}: {} gives {:.6g} J but {} gives {:.6g} J over the same time; the {} is used", meter.id,
                  counter.channel->name, counted, gauge.channel->name, integrated,
@@ -112,7 +115,7 @@ MeterEnergy meter_energy(const Recording& recording, const Meter& meter, Interva
   MeterEnergy result;
   Candidate best = best_counter(recording, meter, result.warnings);
   Candidate gauge = best_gauge(recording, meter);
-  if (best && gauge && !cross_check(meter, best, gauge, result.warnings)) best = {};
+  if (best && gauge && !cross_check(meter, best, gauge, window, result)) best = {};
   keep_better(best, std::move(gauge));
   best.energy.curve = best.energy.curve.within({window});
   if (best.energy.curve.empty()) return result;

@@ -7,6 +7,12 @@
 
 namespace wattline {
 
+/// What a counter and a gauge of one meter gave over the same time.
+struct CrossCheck {
+  double counter_j = 0;
+  double gauge_j = 0;
+};
+
 /// A meter's energy, from the best of its channels.
 struct MeterEnergy {
   const Channel* channel = nullptr;  ///< Null where no channel gives joules.
@@ -14,6 +20,7 @@ struct MeterEnergy {
   std::optional<Nanos> update_period;
   /// The shortest stretch of time whose energy the channel can show.
   Nanos resolution = 0;
+  std::optional<CrossCheck> cross_check;
   Warnings warnings;  ///< On the choice of channel.
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "analysis/energy/curve.hpp"
@@ -12,14 +13,20 @@ namespace wattline {
 /// Who takes a pool's energy: its busy streams, else its busy threads, else nobody.
 enum Taker : std::uint8_t { stream_taker, thread_taker, no_taker };
 
-/// Leaves that the same lanes compete for.
+/// Power that is shared out: a curve's, times a factor.
+struct PoolColumn {
+  const EnergyCurve* curve = nullptr;
+  double factor = 1;
+};
+
+/// Columns that the same lanes compete for.
 ///
-/// It keeps, for each leaf, the joules that one lane would have got had it been busy from the start. A span's
-/// share is then a difference of two values, whatever the other lanes did meanwhile.
+/// It keeps, for each column, the joules that one lane would have got had it been busy from the start. A
+/// span's share is then a difference of two values, whatever the other lanes did meanwhile.
 class Pool {
  public:
   /// The curves must outlive the pool.
-  explicit Pool(const std::vector<const EnergyCurve*>& curves);
+  explicit Pool(const std::vector<PoolColumn>& columns);
 
   std::size_t width() const { return watts_.size(); }
 
@@ -37,14 +44,30 @@ class Pool {
     seconds_each_per_nano_ = taker_ == no_taker ? 1e-9 : 1e-9 / competitors_[taker_];
   }
 
-  /// Calls `use(leaf, joules)` with each leaf's running share for one lane of this kind.
+  /// From now on, each column's factor is higher by its `added` and lower by its `removed`.
+  void shift_factors(const double* added, const double* removed) {
+    double* __restrict settled = settled_[taker_].data();
+    double* __restrict watts = watts_.data();
+    double* __restrict factors = factors_.data();
+    const double* __restrict curve_watts = curve_watts_.data();
+    if (seconds_each_[0] + seconds_each_[1] + seconds_each_[2] != seconds_each_[taker_]) settle();
+    const double seconds = std::exchange(seconds_each_[taker_], 0);
+    for (std::size_t column = 0, end = width(); column < end; ++column) {
+      settled[column] += watts[column] * seconds;
+      factors[column] += added[column] - removed[column];
+      watts[column] = curve_watts[column] * factors[column];
+    }
+  }
+
+  /// Calls `use(column, joules)` with each column's running share for one lane of this kind.
   template <typename Use>
   void for_each_share(Taker taker, Use use) const {
     const double* settled = settled_[taker].data();
     const double* watts = watts_.data();
     const double seconds = seconds_each_[taker];
-    for (std::size_t leaf = 0, end = width(); leaf < end; ++leaf)
-      use(leaf, settled[leaf] + watts[leaf] * seconds);
+    for (std::size_t column = 0, end = width(); column < end; ++column) {
+      use(column, settled[column] + watts[column] * seconds);
+    }
   }
 
  private:
@@ -58,11 +81,14 @@ class Pool {
     now_ = time;
   }
   void pass_knots_before(Nanos time);
+  void settle();
 
   std::vector<Cursor> cursors_;
+  std::vector<double> curve_watts_;
+  std::vector<double> factors_;
   std::vector<double> watts_;
-  std::array<std::vector<double>, 3> settled_;  ///< Shares up to the last knot.
-  std::array<double, 3> seconds_each_{};        ///< Shared time since the last knot.
+  std::array<std::vector<double>, 3> settled_;  ///< Shares up to the last change of power.
+  std::array<double, 3> seconds_each_{};        ///< Shared time since then.
   std::array<int, 2> competitors_{};
   Taker taker_ = no_taker;
   double seconds_each_per_nano_ = 1e-9;

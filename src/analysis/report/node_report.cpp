@@ -2,62 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <set>
 
-#include "analysis/energy/attribution.hpp"
 #include "analysis/energy/meter_warnings.hpp"
+#include "analysis/report/meter_rows.hpp"
 #include "base/formatted.hpp"
 #include "base/wording.hpp"
 
 namespace wattline {
 namespace {
 
-double sum_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
-/// Parts that exceed their whole leave a negative rest, which could make the unattributed energy negative.
-/// The regions that got the excess give it back, in proportion.
-void absorb_negative_unattributed(Attribution& attribution) {
-  const double deficit = sum_of(attribution.unattributed_j);
-  double negative = 0;
-  for (const double joules : attribution.unattributed_j) negative += std::min(joules, 0.0);
-  double attributed = 0;
-  for (const auto& row : attribution.exclusive_j) attributed += sum_of(row);
-  if (deficit >= 0 || attributed <= 0) return;
-
-  std::vector<double> moved;
-  for (double& joules : attribution.unattributed_j) {
-    moved.push_back(std::min(joules, 0.0) * deficit / negative);
-    joules -= moved.back();
-  }
-  for (auto* table : {&attribution.inclusive_j, &attribution.exclusive_j}) {
-    for (std::vector<double>& row : *table) {
-      const double share = sum_of(row) / attributed;
-      for (std::size_t leaf = 0; leaf < row.size(); ++leaf) row[leaf] += moved[leaf] * share;
-    }
-  }
-  for (auto& [rank, totals] : attribution.ranks) {
-    totals.energy_j *= 1 + deficit / attributed;
-    totals.mpi_energy_j *= 1 + deficit / attributed;
-  }
-}
-
 class NodeReporter {
  public:
-  NodeReporter(const Recording& recording, Interval window)
+  NodeReporter(const Recording& recording, const LedgerOptions& options)
       : recording_(recording),
-        node_(measure_node(recording, window)),
-        attribution_(attribute_energy(recording, node_, window)) {
-    absorb_negative_unattributed(attribution_);
-    report_.warnings = recording.warnings;
-    for (Warning& warning : meter_warnings(recording, node_, window))
-      report_.warnings.push_back(std::move(warning));
+        node_(measure_node(recording, options.window)),
+        ledger_(draw_up_ledger(recording, node_, options)),
+        attribution_(ledger_.first.attribution) {
+    for (const Warnings& more :
+         {recording.warnings, meter_warnings(recording, node_, options.window), ledger_.fits.warnings}) {
+      report_.warnings.insert(report_.warnings.end(), more.begin(), more.end());
+    }
   }
 
   Report report() && {
-    add_meters();
+    report_.meters = meter_rows(recording_, node_, ledger_);
     add_totals();
+    add_energy_above_idle();
+    add_groups();
     for (std::size_t activity = 0; activity < attribution_.activities.size(); ++activity)
       add_region(activity);
     add_ranks();
@@ -69,61 +41,26 @@ class NodeReporter {
   }
 
  private:
-  void set_energy(MeterRow& row, const EnergyCurve& curve) const {
-    row.energy_j = curve.total();
-    if (recording_.timed) row.covered_s = to_seconds(total_length(curve.covered()));
-  }
-
-  MeterRow meter_row(std::size_t index) const {
-    const Meter& meter = recording_.inventory.meters[index];
-    const MeterPlace& place = node_.places[index];
-    const MeterEnergy& energy = node_.energies[index];
-    MeterRow row{.id = meter.id,
-                 .node = recording_.provenance.node,
-                 .kind = meter.kind,
-                 .parent = place.parent ? meter.parent : "",
-                 .description = meter.description,
-                 .origin = meter.origin,
-                 .counted = place.counted,
-                 .left_out_because = place.left_out_because,
-                 .properties = meter.properties};
-    if (energy.channel == nullptr) return row;
-    row.channel = energy.channel->name;
-    set_energy(row, energy.energy.curve);
-    if (energy.update_period) row.update_period_s = to_seconds(*energy.update_period);
-    return row;
-  }
-
-  MeterRow rest_row(const Leaf& leaf, const MeterRow& whole) const {
-    MeterRow row{.id = leaf.id,
-                 .node = whole.node,
-                 .kind = MeterKind::rest,
-                 .parent = whole.id,
-                 .description = formatted("derived: {} minus its parts", whole.id),
-                 .origin = whole.origin,
-                 .update_period_s = whole.update_period_s};
-    set_energy(row, leaf.curve);
-    return row;
-  }
-
-  void add_meters() {
-    // The meters above the present one, each with its rest, which follows its parts.
-    std::vector<std::pair<std::size_t, std::optional<MeterRow>>> open;
-    const auto close_up_to = [&](std::optional<std::size_t> parent) {
-      for (; !open.empty() && open.back().first != parent; open.pop_back()) {
-        if (open.back().second) report_.meters.push_back(*open.back().second);
-      }
-    };
-    for (const std::size_t index : tree_order(node_.places)) {
-      close_up_to(node_.places[index].parent);
-      MeterRow& row = report_.meters.emplace_back(meter_row(index));
-      auto& rest = open.emplace_back(index, std::nullopt).second;
-      const auto leaf = std::ranges::find(node_.leaves, index, &Leaf::meter);
-      if (leaf == node_.leaves.end()) continue;
-      if (leaf->is_rest) rest = rest_row(*leaf, row);
-      (rest ? *rest : row).unattributed_j = attribution_.unattributed_j[leaf - node_.leaves.begin()];
+  void add_energy_above_idle() {
+    if (!report_.energy_j) return;
+    double joules = *report_.energy_j;
+    for (std::size_t source = 0; source < ledger_.idle_w.size(); ++source) {
+      if (!ledger_.idle_w[source]) return;
+      joules -=
+          *ledger_.idle_w[source] * to_seconds(total_length(ledger_.first.sources[source].curve.covered()));
     }
-    close_up_to(std::nullopt);
+    report_.above_idle_j = joules;
+  }
+
+  void add_groups() {
+    for (const ActivityGroup& group : ledger_.groups) {
+      GroupRow& row = report_.groups.emplace_back(GroupRow{.half_width_j = group.half_width_j});
+      for (const std::size_t member : group.members) {
+        row.members.push_back(recording_.timeline.activities[member]);
+        row.energy_j += sum_of(ledger_.joules.exclusive(member));
+        if (group.is_inseparable) inseparable_.insert(member);
+      }
+    }
   }
 
   void add_totals() {
@@ -132,7 +69,7 @@ class NodeReporter {
       report_.energy_j = report_.energy_j.value_or(0) + *meter.energy_j;
       report_.origin = meter.origin;
     }
-    if (report_.energy_j) report_.unattributed_j = std::max(sum_of(attribution_.unattributed_j), 0.0);
+    if (report_.energy_j) report_.unattributed_j = std::max(sum_of(ledger_.joules.unattributed()), 0.0);
     const Nanos offset = recording_.unix_offset.value_or(0);
     if (recording_.timed) report_.covered = node_.covered;
     for (Interval& interval : report_.covered) interval = {interval.start + offset, interval.end + offset};
@@ -154,11 +91,11 @@ class NodeReporter {
                   .time_s = totals.time_ns / 1e9,
                   .short_time_s = totals.short_time_ns / 1e9,
                   .unseen_time_s = totals.unseen_time_ns / 1e9};
-    row.after_close_j = totals.after_close_j;
+    row.after_close_j = sum_of(ledger_.joules.after_close(activity));
     if (totals.has_energy) row.energy_j = 0;
     for (std::size_t leaf = 0; leaf < node_.leaves.size(); ++leaf) {
-      const double inclusive = attribution_.inclusive_j[activity][leaf];
-      const double exclusive = attribution_.exclusive_j[activity][leaf];
+      const double inclusive = ledger_.joules.inclusive(activity)[leaf];
+      const double exclusive = ledger_.joules.exclusive(activity)[leaf];
       if (inclusive == 0) continue;
       row.energy_j = row.energy_j.value_or(0) + inclusive;
       row.by_meter[node_.leaves[leaf].id] += inclusive;
@@ -173,16 +110,23 @@ class NodeReporter {
         row.subtotals[recording_.inventory.meters[*whole].id] += inclusive;
       }
     }
+    row.is_fitted = ledger_.error_bars[activity].is_fitted;
+    row.is_inseparable = inseparable_.contains(activity);
+    if (row.energy_j && report_.origin == Origin::measured)
+      row.half_width_j = ledger_.error_bars[activity].half_width_j;
+    if (const auto idle_j = ledger_.idle_energy_of(activity); idle_j && row.energy_j)
+      row.above_idle_j = *row.energy_j - *idle_j;
     report_.regions.push_back(std::move(row));
   }
 
   void add_ranks() {
-    for (const auto& [rank, totals] : attribution_.ranks) {
+    for (std::size_t position = 0; position < attribution_.ranks.size(); ++position) {
+      const RankTotals& totals = attribution_.ranks[position];
       RankRow& row = report_.ranks.emplace_back(
-          RankRow{.rank = rank, .node = recording_.provenance.node, .mpi_time_s = totals.mpi_time_s});
+          RankRow{.rank = totals.rank, .node = recording_.provenance.node, .mpi_time_s = totals.mpi_time_s});
       if (!report_.energy_j) continue;
-      row.energy_j = totals.energy_j;
-      row.mpi_energy_j = totals.mpi_energy_j;
+      row.energy_j = sum_of(ledger_.joules.rank(position));
+      row.mpi_energy_j = sum_of(ledger_.joules.rank_mpi(position));
     }
   }
 
@@ -199,14 +143,16 @@ class NodeReporter {
 
   const Recording& recording_;
   NodeMeters node_;
-  Attribution attribution_;
+  Ledger ledger_;
+  const Attribution& attribution_;
+  std::set<std::size_t> inseparable_;
   Report report_;
 };
 
 }  // namespace
 
-Report report_node(const Recording& recording, Interval window) {
-  return NodeReporter(recording, window).report();
+Report report_node(const Recording& recording, const LedgerOptions& options) {
+  return NodeReporter(recording, options).report();
 }
 
 }  // namespace wattline

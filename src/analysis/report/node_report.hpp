@@ -1,14 +1,14 @@
 #pragma once
 
-#include "analysis/energy/intervals.hpp"
+#include "analysis/ledger/options.hpp"
 #include "analysis/report/report.hpp"
 
 namespace wattline {
 
 /// Raise this with any change to what `report_node` gives, so that stored summaries are made again.
-inline constexpr int analysis_version = 1;
+inline constexpr int analysis_version = 2;
 
-/// The ledger of one node within `window`, which is on the recording's own axis. `ReportMerger` finishes it.
-Report report_node(const Recording& recording, Interval window = all_time);
+/// The ledger of one node. `ReportMerger` finishes it.
+Report report_node(const Recording& recording, const LedgerOptions& options = {});
 
 }  // namespace wattline

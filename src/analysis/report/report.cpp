@@ -1,5 +1,9 @@
 #include "analysis/report/report.hpp"
 
+#include <algorithm>
+
+#include "analysis/fit/power_fit.hpp"
+
 namespace wattline {
 namespace {
 
@@ -9,6 +13,11 @@ constexpr double tolerated_share_of_time = 0.05;
 std::optional<double> ratio(std::optional<double> numerator, std::optional<double> denominator) {
   if (!numerator || !denominator || *denominator <= 0) return std::nullopt;
   return *numerator / *denominator;
+}
+
+std::optional<double> bound(double joules, std::optional<double> half_width, double side) {
+  if (!half_width) return std::nullopt;
+  return std::max(joules + side * *half_width, std::min(joules, 0.0));
 }
 
 }  // namespace
@@ -26,7 +35,26 @@ bool RegionRow::lacks_readings() const {
 }
 
 Verdict RegionRow::verdict() const {
-  return is_too_short() || lacks_readings() ? Verdict::unresolved : Verdict::measured;
+  if (lacks_readings() || is_inseparable) return Verdict::unresolved;
+  const bool is_narrow = half_width_j && *half_width_j <= widest_resolved * *energy_j;
+  if (is_fitted && is_narrow && time_s > 0) return Verdict::fitted;
+  return is_too_short() ? Verdict::unresolved : Verdict::measured;
+}
+
+std::optional<double> RegionRow::low_j() const {
+  return verdict() == Verdict::unresolved ? std::nullopt : bound(*energy_j, half_width_j, -1);
+}
+
+std::optional<double> RegionRow::high_j() const {
+  return verdict() == Verdict::unresolved ? std::nullopt : bound(*energy_j, half_width_j, +1);
+}
+
+std::optional<double> GroupRow::low_j() const {
+  return bound(energy_j, half_width_j, -1);
+}
+
+std::optional<double> GroupRow::high_j() const {
+  return bound(energy_j, half_width_j, +1);
 }
 
 std::optional<double> RegionRow::mean_power_w() const {
@@ -48,6 +76,7 @@ std::optional<double> Report::share_of(std::optional<double> joules) const {
 }
 
 std::string_view name_of(Verdict verdict) {
+  if (verdict == Verdict::fitted) return "fitted";
   return verdict == Verdict::measured ? "measured" : "unresolved";
 }
 

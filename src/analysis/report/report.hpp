@@ -8,12 +8,22 @@
 #include <vector>
 
 #include "analysis/energy/intervals.hpp"
+#include "model/calibration.hpp"
 #include "model/recording.hpp"
 
 namespace wattline {
 
 /// Meter id to joules. With several nodes, meters of one id are summed.
 using JoulesByMeter = std::map<std::string, double>;
+
+/// The model of a sensor through which regions were fitted.
+struct MeterFit {
+  SensorResponse response;
+  SensorResponse error;  ///< Half the width of each parameter's 95% interval.
+  double residual_w = 0;
+  double explained = 0;  ///< The fraction of the readings' variance.
+  bool calibrated = false;
+};
 
 struct MeterRow {
   std::string id;
@@ -29,12 +39,18 @@ struct MeterRow {
   std::optional<double> covered_s;  ///< The time that `energy_j` is for: the span less any gaps.
   std::optional<double> update_period_s;
   std::optional<double> unattributed_j;  ///< For the meters that regions are split by.
+  std::optional<double> integrated_j;    ///< The plain integral, which differs where a gauge was fitted.
+  std::optional<double> idle_w;
+  /// Where it has both kinds of channel: what each gave over the same time.
+  std::optional<double> counter_j;
+  std::optional<double> gauge_j;
+  std::optional<MeterFit> fit;
   Properties properties;
 
   std::optional<double> mean_power_w() const;
 };
 
-enum class Verdict { measured, unresolved };
+enum class Verdict { measured, fitted, unresolved };
 
 struct RegionRow {
   std::string name;
@@ -51,12 +67,30 @@ struct RegionRow {
   JoulesByMeter by_meter;
   JoulesByMeter exclusive_by_meter;
   JoulesByMeter subtotals;  ///< Inclusive, for the meters that have parts.
+  std::optional<double> above_idle_j;
+  /// Of the 95% interval of `energy_j`. Unset for modelled energy, whose error nobody knows.
+  std::optional<double> half_width_j;
+  bool is_fitted = false;
+  bool is_inseparable = false;  ///< It always occurs with others, and is in a group with them.
 
+  /// Unset for an unresolved row.
+  std::optional<double> low_j() const;
+  std::optional<double> high_j() const;
   bool is_too_short() const;
   bool lacks_readings() const;
   Verdict verdict() const;
   /// While it was open, so without `after_close_j`.
   std::optional<double> mean_power_w() const;
+};
+
+/// Activities that the readings cannot tell apart.
+struct GroupRow {
+  std::vector<Activity> members;
+  double energy_j = 0;  ///< The sum of their exclusive energy.
+  std::optional<double> half_width_j;
+
+  std::optional<double> low_j() const;
+  std::optional<double> high_j() const;
 };
 
 struct RankRow {
@@ -81,8 +115,10 @@ struct Report {
   std::optional<double> energy_j;
   std::optional<Origin> origin;
   std::optional<double> unattributed_j;
-  std::vector<MeterRow> meters;    ///< Each parent before its parts.
-  std::vector<RegionRow> regions;  ///< Most energy first.
+  std::optional<double> above_idle_j;  ///< Unset unless every meter's idle level is known.
+  std::vector<MeterRow> meters;        ///< Each parent before its parts.
+  std::vector<RegionRow> regions;      ///< Most energy first.
+  std::vector<GroupRow> groups;
   std::vector<RankRow> ranks;
   std::vector<NodeRow> nodes;
   std::uint64_t dropped_events = 0;

@@ -1,9 +1,12 @@
 #include "analysis/report/report_merger.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <tuple>
 
+#include "analysis/disjoint_sets.hpp"
+#include "analysis/report/region_warnings.hpp"
 #include "base/formatted.hpp"
 #include "base/wording.hpp"
 
@@ -12,6 +15,17 @@ namespace {
 
 void add_known(std::optional<double>& sum, std::optional<double> more) {
   if (more) sum = sum.value_or(0) + *more;
+}
+
+/// For figures that are only known if they are on every node that has energy.
+void add_if_both(std::optional<double>& sum, bool sum_has_energy, std::optional<double> more,
+                 bool more_has_energy) {
+  if (!more_has_energy) return;
+  if (!sum_has_energy) {
+    sum = more;
+  } else {
+    sum = sum && more ? std::optional(*sum + *more) : std::nullopt;
+  }
 }
 
 void add_joules(JoulesByMeter& sum, const JoulesByMeter& more) {
@@ -28,6 +42,11 @@ void add_region(RegionRow& sum, const RegionRow& more) {
   sum.time_s += more.time_s;
   sum.short_time_s += more.short_time_s;
   sum.unseen_time_s += more.unseen_time_s;
+  // Nodes share their kind of sensor and so its errors, which therefore add up in full.
+  add_if_both(sum.half_width_j, sum.energy_j.has_value(), more.half_width_j, more.energy_j.has_value());
+  add_if_both(sum.above_idle_j, sum.energy_j.has_value(), more.above_idle_j, more.energy_j.has_value());
+  sum.is_fitted = sum.is_fitted || more.is_fitted;
+  sum.is_inseparable = sum.is_inseparable || more.is_inseparable;
   add_known(sum.energy_j, more.energy_j);
   sum.after_close_j += more.after_close_j;
   sum.exclusive_j += more.exclusive_j;
@@ -40,6 +59,7 @@ Report without_energy(Report report) {
   report.covered.clear();
   report.energy_j.reset();
   report.origin.reset();
+  report.above_idle_j.reset();
   report.unattributed_j.reset();
   for (MeterRow& meter : report.meters) {
     meter.counted = false;
@@ -74,13 +94,31 @@ Warnings by_message(const std::vector<std::pair<std::string, Warning>>& warnings
   return distinct;
 }
 
-void note_regions(Report& report, const char* code, std::string_view what,
-                  bool (*affects)(const RegionRow&)) {
-  std::vector<std::string> names;
-  for (const RegionRow& region : report.regions) {
-    if (affects(region)) names.push_back(quoted_name(region.name));
+/// Groups of different nodes that share a member become one.
+std::vector<GroupRow> joined_groups(const Report& report, const RegionRows& rows) {
+  const auto row_of = [&](const Activity& member) { return rows.at({member.name, member.kind}); };
+  DisjointSets sets(report.regions.size());
+  for (const GroupRow& group : report.groups) {
+    for (const Activity& member : group.members) sets.join(row_of(member), row_of(group.members.front()));
   }
-  if (!names.empty()) report.warnings.push_back({code, formatted("{}: {}", what, first_few(names))});
+  std::vector<GroupRow> joined;
+  for (const std::vector<std::size_t>& members : sets.joined_sets()) {
+    GroupRow& whole = joined.emplace_back(GroupRow{.half_width_j = 0});
+    for (const std::size_t row : members) {
+      whole.members.push_back({report.regions[row].name, report.regions[row].kind});
+      whole.energy_j += report.regions[row].exclusive_j;
+    }
+    double bounded_j = 0;
+    for (const GroupRow& group : report.groups) {
+      if (!std::ranges::binary_search(members, row_of(group.members.front()))) continue;
+      *whole.half_width_j += group.half_width_j.value_or(group.energy_j);
+      bounded_j += group.energy_j;
+    }
+    // Energy from nodes where a member was in no group has no bound here.
+    if (std::abs(whole.energy_j - bounded_j) > 1e-6 * whole.energy_j) whole.half_width_j.reset();
+  }
+  std::ranges::sort(joined, std::greater(), &GroupRow::energy_j);
+  return joined;
 }
 
 void note_whole(Report& report) {
@@ -95,19 +133,16 @@ void note_whole(Report& report) {
     report.warnings.push_back({"no-energy", "no meter that counts gave readings, so the energy is unknown"});
     return;
   }
-  note_regions(
-      report, "unresolved-regions",
-      "calls shorter than the sensor's refresh get a share by time, which may be far from what they used",
-      [](const RegionRow& region) { return region.energy_j && region.is_too_short(); });
-  note_regions(report, "regions-without-readings",
-               "some or all of the energy is missing, for lack of readings while they ran",
-               [](const RegionRow& region) { return region.lacks_readings(); });
+  for (Warning& warning : region_warnings(report)) report.warnings.push_back(std::move(warning));
 }
 
 }  // namespace
 
 void ReportMerger::Sum::add(Report other) {
   report.covered = united(report.covered, other.covered);
+  add_if_both(report.above_idle_j, report.energy_j.has_value(), other.above_idle_j,
+              other.energy_j.has_value());
+  append(report.groups, other.groups);
   add_known(report.energy_j, other.energy_j);
   add_known(report.unattributed_j, other.unattributed_j);
   if (other.origin) report.origin = other.origin;
@@ -151,6 +186,7 @@ Report ReportMerger::finish() && {
   others_.add(std::move(modelled_.report));
 
   Report report = std::move(others_.report);
+  report.groups = joined_groups(report, others_.region_rows);
   std::ranges::sort(report.regions, [](const RegionRow& a, const RegionRow& b) {
     return std::tie(b.energy_j, b.time_s, a.name, a.kind) < std::tie(a.energy_j, a.time_s, b.name, b.kind);
   });

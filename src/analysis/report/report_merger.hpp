@@ -8,6 +8,9 @@
 
 namespace wattline {
 
+/// Name and kind to position in `Report::regions`.
+using RegionRows = std::map<std::pair<std::string, ActivityKind>, std::size_t>;
+
 /// Adds up the reports of single nodes, one at a time.
 class ReportMerger {
  public:
@@ -22,7 +25,7 @@ class ReportMerger {
  private:
   struct Sum {
     Report report;
-    std::map<std::pair<std::string, ActivityKind>, std::size_t> region_rows;
+    RegionRows region_rows;
 
     void add(Report other);
   };

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analysis/energy/intervals.hpp"
+#include "model/calibration.hpp"
+
+namespace wattline {
+
+enum class Method {
+  automatic,  ///< Fit a meter where regions are brief against its sensor, else integrate.
+  integrate,
+  fit,  ///< Wherever there are readings enough.
+};
+
+struct LedgerOptions {
+  Interval window = all_time;  ///< On the recording's own axis.
+  Method method = Method::automatic;
+  Calibration calibration;
+};
+
+}  // namespace wattline
