@@ -16,8 +16,9 @@ using Eigen::VectorXd;
 
 constexpr std::array parameters{&SensorResponse::window_s, &SensorResponse::lag_s, &SensorResponse::delay_s};
 
-// What no model of a real sensor gets right, as a fraction of a power's distance from the mean.
-constexpr double model_error = 0.005;
+// Real power does not switch at the very edges of a region, nor hold level within it. This is the standard
+// deviation allowed for that, as a fraction of a power's distance from the mean.
+constexpr double model_error = 0.02;
 
 class PowerSolver {
  public:
@@ -28,7 +29,7 @@ class PowerSolver {
         powers_(static_cast<Index>(design_.columns())),
         gram_(gram_of(design_)),
         presence_(transpose_times(design_, std::vector<double>(design_.rows(), 1), 0, design_.rows())),
-        blind_(find_blind_spots(gram_)) {}
+        blind_(find_blind_spots(gram_without_fine_timing())) {}
 
   PowerFit fit(const ResponseSearch& search, const PowerFitOptions& options) && {
     noise_.variance = std::pow(problem_.mean_w / 50, 2);
@@ -66,6 +67,18 @@ class PowerSolver {
   }
 
  private:
+  /// A narrow window can tell fast alternating kernels apart only by their phase, and a slightly different
+  /// delay would swap them. So blind spots are judged through a smooth response of most of a period.
+  MatrixXd gram_without_fine_timing() const {
+    const Observations& observations = problem_.observations;
+    SensorResponse blurred{0.55 * observations.period, 0.2 * observations.period, response_.delay_s};
+    const bool is_wide = observations.is_counter || response_.window_s >= 0.9 * observations.period ||
+                         response_.lag_s >= observations.period;
+    if (!observations.on_grid || is_wide) return gram_;
+    blurred.delay_s += response_.centre_s() - blurred.centre_s();
+    return gram_of(Design(problem_.observations.rows, problem_.signals, blurred));
+  }
+
   void solve() {
     const Index size = gram_.rows();
     precision_ =
@@ -84,7 +97,9 @@ class PowerSolver {
       precision_.topLeftCorner(powers_, powers_) += stiff * held * held.transpose();
     }
 
+    // The search has settled the response; a straight-line step from there would only chase misfit.
     MatrixXd pinned = precision_;
+    pinned.diagonal().tail(size - powers_).array() += stiff;
     constexpr int most_rounds = 6;
     for (int round = 0; round < most_rounds; ++round) {
       solution_ = solve_definite(pinned, pull);
@@ -101,8 +116,8 @@ class PowerSolver {
 
   VectorXd weights() const { return presence_.cwiseAbs().array() + 1e-6; }
 
-  /// The readings' slope in each parameter of the response, per unit of its prior spread. Fitted along with
-  /// the powers, they bring the response's uncertainty into the covariance.
+  /// The readings' slope in each parameter of the response, per unit of its prior spread. They bring
+  /// the response's uncertainty into the covariance.
   void add_response_columns() {
     const std::vector<double> powers(solution_.begin(), solution_.end());
     const std::vector<double> before = design_.times(powers);

@@ -91,6 +91,8 @@ class Search {
   }
 
  private:
+  /// A reading cannot precede its cause by more than its timestamp is off.
+  double earliest_delay() const { return -period_ / (problem_.observations.on_grid ? 4 : 1); }
   double latest_delay() const { return std::max(2 * period_, 0.25); }
 
   double effort_for(const SensorResponse& response) const {
@@ -104,12 +106,13 @@ class Search {
   }
 
   double implausibility(const SensorResponse& response) const {
-    // Heavy tails let clear evidence overrule the prior.
+    // Heavy tails let clear evidence overrule the prior. The last term is against readings that come early.
     const auto term = [](double off, double spread) { return 3 * std::log1p(std::pow(off / spread, 2) / 3); };
     const auto& [expected, spread] = problem_.prior;
     return term(response.window_s - expected.window_s, spread.window_s) +
            term(response.lag_s - expected.lag_s, spread.lag_s) +
-           term(response.delay_s - expected.delay_s, spread.delay_s);
+           term(response.delay_s - expected.delay_s, spread.delay_s) +
+           term(std::min(response.delay_s - std::min(expected.delay_s, 0.0), 0.0), period_ / 16);
   }
 
   double attempt(const SensorResponse& response) {
@@ -149,7 +152,7 @@ class Search {
                              std::abs(response.window_s - shapes[0].window_s) < 0.2 * width;
       if (is_repeat || response.window_s > longest_window || response.lag_s > longest_lag) continue;
       const double step = std::max({period_ / 8, width / 3, latest_delay() / 24});
-      for (int steps = -static_cast<int>(period_ / 2 / step); steps * step <= latest_delay(); ++steps) {
+      for (int steps = static_cast<int>(earliest_delay() / step); steps * step <= latest_delay(); ++steps) {
         response.delay_s = steps * step;
         if (effort_ - effort_for(response) < kept_for_refining) {
           cut_short_ = true;
@@ -162,12 +165,12 @@ class Search {
 
   /// The best of the scan, and the best that differ from those already taken.
   std::vector<SensorResponse> promising_starts() {
-    constexpr std::size_t wanted = 3;
+    constexpr std::size_t wanted = 4;
     std::ranges::stable_sort(trials_, {}, &Trial::cost);
     std::vector<SensorResponse> starts;
     for (const Trial& trial : trials_) {
       const bool is_new = std::ranges::none_of(starts, [&](const SensorResponse& start) {
-        return std::abs(start.centre_s() - trial.response.centre_s()) < period_ / 3 &&
+        return std::abs(start.centre_s() - trial.response.centre_s()) < period_ / 5 &&
                std::abs(start.window_s - trial.response.window_s) < period_ / 2;
       });
       const bool has_hope = trial.cost() - trials_.front().cost() < static_cast<double>(excerpt_.rows.size());
@@ -181,7 +184,7 @@ class Search {
     SensorResponse response{std::min(std::abs(point[1]), longest_window),
                             std::min(std::abs(point[2]), longest_lag), 0};
     if (problem_.observations.is_counter) response.window_s = 0;
-    response.delay_s = std::clamp(point[0] - response.centre_s(), -period_, 2 * latest_delay());
+    response.delay_s = std::clamp(point[0] - response.centre_s(), earliest_delay(), 2 * latest_delay());
     return response;
   }
 

@@ -92,8 +92,12 @@ void ErrorBars::add_parts(std::size_t activity, Parts& parts) const {
         parts.variation_j2 += share * limits.unmodelled_j2_per_s * calls.seconds();
         parts.modelled_s += calls.seconds();
         parts.modelled_short_s += calls.short_calls.seconds;
-        const bool is_blurred = calls.long_calls.mean_s() < 20 * limits.blur_s;
-        parts.modelled_brief_s += calls.seconds() - (is_blurred ? 0 : calls.long_calls.seconds);
+        const auto seconds_unless_long = [&](double blurs) {
+          return calls.seconds() -
+                 (calls.long_calls.mean_s() < blurs * limits.blur_s ? 0 : calls.long_calls.seconds);
+        };
+        parts.modelled_blurred_s += seconds_unless_long(30);
+        parts.modelled_brief_s += seconds_unless_long(Exposure::brief_resolutions);
       } else {
         parts.unfitted_j += share * error;
       }
@@ -111,11 +115,11 @@ ErrorBar ErrorBars::of_inclusive(std::size_t activity) const {
   constexpr double negligible = 0.05;
   Parts parts;
   add_parts(activity, parts);
-  if (parts.modelled_brief_s <= negligible * parts.modelled_s) return {parts.integrated_j, false};
+  if (parts.modelled_blurred_s <= negligible * parts.modelled_s) return {parts.integrated_j, false};
   const double fitted = fitted_half_width(parts, second_->joules.inclusive(activity));
-  if (fitted < parts.integrated_j || parts.modelled_short_s > negligible * parts.modelled_s)
-    return {fitted, true};
-  return {parts.integrated_j, false};
+  if (parts.modelled_short_s > negligible * parts.modelled_s) return {fitted, true};
+  return {std::min(fitted, parts.integrated_j),
+          fitted < parts.integrated_j && parts.modelled_brief_s > negligible * parts.modelled_s};
 }
 
 double ErrorBars::of_group(std::span<const std::size_t> members) const {

@@ -37,11 +37,12 @@ class ErrorBars {
   };
 
   struct Parts {
-    double integrated_j = 0;  ///< The half-width if every source is integrated.
-    double unfitted_j = 0;    ///< Its part from the sources without a model of the activity.
-    double variation_j2 = 0;  ///< The variance around the models.
-    double modelled_s = 0;    ///< Time under a model, summed over sources.
-    double modelled_brief_s = 0;
+    double integrated_j = 0;        ///< The half-width if every source is integrated.
+    double unfitted_j = 0;          ///< Its part from the sources without a model of the activity.
+    double variation_j2 = 0;        ///< The variance around the models.
+    double modelled_s = 0;          ///< Time under a model, summed over sources.
+    double modelled_blurred_s = 0;  ///< Of that, in calls whose edges matter.
+    double modelled_brief_s = 0;    ///< In calls that only the model can measure.
     double modelled_short_s = 0;
   };
 

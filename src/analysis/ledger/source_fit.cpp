@@ -12,11 +12,12 @@ namespace {
 // Operations that one node's searches may take between them: about a second.
 constexpr double search_effort = 3e9;
 
-/// Time in calls that are brief against this source, which may be faster than the slowest of the claim.
+/// Time in calls whose edges matter on this source, which may be faster than the slowest of the claim.
 double brief_seconds(const Exposure& exposure, const Source& source) {
+  constexpr double resolutions_to_integrate = 8;
   double seconds = 0;
-  for (const Tally& tally : {exposure.short_calls, exposure.brief_calls}) {
-    if (tally.mean_s() < Exposure::brief_resolutions * source.resolution_s) seconds += tally.seconds;
+  for (const Tally& tally : {exposure.short_calls, exposure.brief_calls, exposure.long_calls}) {
+    if (tally.mean_s() < resolutions_to_integrate * source.resolution_s) seconds += tally.seconds;
   }
   return seconds;
 }
