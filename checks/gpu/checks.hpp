@@ -35,6 +35,7 @@ Verdict check_load(Rig& rig);
 Verdict check_total(Rig& rig);
 Verdict check_regions(Rig& rig);
 Verdict check_gauge(Rig& rig);
+Verdict check_calibration(Rig& rig);
 
 Verdict check_overhead(Rig& rig);
 Verdict check_no_context(Rig& rig);

@@ -31,6 +31,7 @@ constexpr std::array checks{
     Check{"regions", check_regions},
     Check{"gauge", check_gauge},
     Check{"no-context", check_no_context},
+    Check{"calibration", check_calibration},
 };
 
 Verdict verdict_of(const Check& check, Rig& rig) {

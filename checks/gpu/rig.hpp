@@ -33,6 +33,7 @@ class Rig {
   Rig(std::filesystem::path programs, std::filesystem::path output, double phase_s);
 
   double phase_s() const { return phase_s_; }
+  std::string run_folder(const std::string& label) const;
 
   /// Runs wattline, with NAME=VALUE `variables`. Its output goes to files called `label`.
   benchmarks::Usage wattline(const std::string& label, const Words& arguments,
@@ -59,7 +60,6 @@ class Rig {
   benchmarks::Usage run(const std::string& label, const std::string& program, const Words& arguments,
                         const Words& variables) const;
   Json output_of(const std::string& label) const;
-  std::string run_folder(const std::string& label) const;
 
   std::filesystem::path programs_;
   std::filesystem::path output_;

@@ -1,5 +1,6 @@
 #include "cli/flags.hpp"
 
+#include "app/report.hpp"
 #include "base/error.hpp"
 #include "base/formatted.hpp"
 
@@ -12,6 +13,12 @@ Nanos positive_duration(std::string_view flag, std::string_view value) {
                 "write it like 10ms, 2.5s or 10m");
   }
   return *duration;
+}
+
+Nanos utc_offset_of(std::string_view value) {
+  const auto offset = parse_utc_offset(value);
+  if (!offset) throw Error(formatted("--utc-offset '{}' is not an offset", value), "write it like +01:00");
+  return *offset;
 }
 
 std::filesystem::path existing_sysroot(const std::string& value) {

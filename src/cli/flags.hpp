@@ -11,6 +11,9 @@ namespace wattline {
 /// The value of a flag that takes a time above zero. Throws `Error`, naming the flag.
 Nanos positive_duration(std::string_view flag, std::string_view value);
 
+/// The value of --utc-offset. Throws `Error`.
+Nanos utc_offset_of(std::string_view value);
+
 /// The value of --sysroot. Throws `Error` unless it is a folder.
 std::filesystem::path existing_sysroot(const std::string& value);
 

@@ -51,6 +51,8 @@ int run(int argc, char** argv) {
       add_record_command(app),
 
       add_report_command(app),
+
+      add_calibrate_command(app),
   };
 
   try {

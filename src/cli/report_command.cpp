@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 
+#include "app/calibrate.hpp"
 #include "app/report.hpp"
 #include "base/error.hpp"
 #include "base/formatted.hpp"
@@ -24,6 +25,7 @@ struct ReportFlags {
   std::optional<std::string> column;
   std::optional<std::string> from;
   std::optional<std::string> to;
+  std::optional<std::string> calibration;
   std::string method = "auto";
   std::size_t top = ReportView{}.most_rows;
   bool json = false;
@@ -43,12 +45,8 @@ ReportRequest request_of(const ReportFlags& flags) {
   request.import.column = flags.column;
   if (flags.method != "auto") request.method = flags.method == "fit" ? Method::fit : Method::integrate;
   if (flags.interval) request.import.interval = positive_duration("--interval", *flags.interval);
-  if (flags.utc_offset) {
-    request.import.utc_offset = parse_utc_offset(*flags.utc_offset);
-    if (!request.import.utc_offset) {
-      throw Error(formatted("--utc-offset '{}' is not an offset", *flags.utc_offset), "write it like +01:00");
-    }
-  }
+  if (flags.utc_offset) request.import.utc_offset = utc_offset_of(*flags.utc_offset);
+  if (flags.calibration) request.calibration = load_calibration(*flags.calibration);
   if (flags.from) request.from = window_edge("--from", *flags.from, request.import.utc_offset);
   if (flags.to) request.to = window_edge("--to", *flags.to, request.import.utc_offset);
   return request;
@@ -65,6 +63,7 @@ ReportView view_of(const ReportFlags& flags) {
   repeat("--column", flags.column);
   repeat("--from", flags.from);
   repeat("--to", flags.to);
+  repeat("--calibration", flags.calibration);
   if (flags.method != "auto") repeat("--method", flags.method);
   return view;
 }
@@ -95,6 +94,8 @@ Command add_report_command(CLI::App& app) {
                    "Integrate the readings, fit them through a model of the sensor, or choose")
       ->check(CLI::IsMember({"auto", "integrate", "fit"}))
       ->capture_default_str();
+  command->add_option("--calibration", flags->calibration, "What 'wattline calibrate' found for this sensor")
+      ->type_name("FILE");
   command->add_option("--top", flags->top, "Rows to show in each table; 0 shows all")
       ->type_name("N")
       ->capture_default_str();

@@ -100,9 +100,9 @@ TEST_F(CheckGpu, RunsFromItsArchive) {
 TEST(GpuLoad, ItsPtxAssembles) {
   if (!fs::exists(WATTLINE_PTXAS)) GTEST_SKIP() << "there is no ptxas";
   const Scratch folder;
-  const Outcome outcome = Process({WATTLINE_PTXAS, "-arch=sm_80", source_dir() / "checks/gpu/burn.ptx", "-o",
-                                   folder / "burn.cubin"})
-                              .wait();
+  const Outcome outcome =
+      Process({WATTLINE_PTXAS, "-arch=sm_80", source_dir() / "src/gpu/burn.ptx", "-o", folder / "burn.cubin"})
+          .wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 

@@ -17,6 +17,7 @@ static_assert(same_call<Init, decltype(cuInit)>);
 static_assert(same_call<DeviceGetCount, decltype(cuDeviceGetCount)>);
 static_assert(same_call<DeviceGet, decltype(cuDeviceGet)>);
 static_assert(same_call<DeviceGetPciBusId, decltype(cuDeviceGetPCIBusId)>);
+static_assert(same_call<DeviceGetUuid, decltype(cuDeviceGetUuid)>);
 static_assert(same_call<DeviceGetAttribute, decltype(cuDeviceGetAttribute)>);
 static_assert(same_call<PrimaryContextRetain, decltype(cuDevicePrimaryCtxRetain)>);
 static_assert(same_call<ContextSetCurrent, decltype(cuCtxSetCurrent)>);

@@ -24,7 +24,7 @@ target_link_libraries(nvml_base PUBLIC nlohmann_json::nlohmann_json)
 
 add_stand_in(nvml_stand_in current nvidia-ml nvml_recent.cpp)
 add_stand_in(cuda_stand_in current cuda cuda_driver.cpp)
-target_include_directories(cuda_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/checks)
+target_include_directories(cuda_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_stand_in(old_nvml_stand_in old nvidia-ml)
 target_link_libraries(nvml_stand_in PRIVATE nvml_base)
 target_link_libraries(old_nvml_stand_in PRIVATE nvml_base)

@@ -16,9 +16,15 @@ using namespace wattline::stand_in;
 namespace {
 
 constexpr Result invalid_value = 1;
-constexpr double kernel_s = 0.05;
+constexpr double round_s = 1e-7;
 
 Handle current_context = nullptr;
+double kernel_s = 0;
+
+void log_time(char separator) {
+  std::ofstream log(kernel_log(), std::ios::app);
+  log << std::fixed << now_s() << separator;
+}
 
 bool is_visible() {
   const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
@@ -48,6 +54,11 @@ Result cuDeviceGet(int* device, int ordinal) {
 
 Result cuDeviceGetPCIBusId(char* text, int size, int /*device*/) {
   std::snprintf(text, size, "0000:1A:00.0");
+  return success;
+}
+
+Result cuDeviceGetUuid_v2(Uuid* uuid, int /*device*/) {
+  *uuid = {0, 0, 0, 0, 0xaa, 0xaa, 0xbb, 0xbb, 0x01, 0x23, 0x45, 0x67, 0x89, 0xab, 0xcd, 0xef};
   return success;
 }
 
@@ -88,13 +99,15 @@ Result cuLaunchKernel(Handle function, unsigned grid_x, unsigned /*grid_y*/, uns
                       Handle /*stream*/, void** parameters, void** /*extra*/) {
   if (function == nullptr || grid_x == 0 || block_x == 0 || *static_cast<Address*>(parameters[0]) == 0)
     return invalid_value;
-  const double start = now_s();
-  std::ofstream(kernel_log(), std::ios::app) << std::fixed << start << ' ' << start + kernel_s << '\n';
+  kernel_s = round_s * *static_cast<unsigned*>(parameters[1]);
+  log_time(' ');
   return success;
 }
 
 Result cuCtxSynchronize() {
   std::this_thread::sleep_for(std::chrono::duration<double>(kernel_s));
+  // The kernel lasts until its caller wakes, so that a loaded machine does not move its end.
+  log_time('\n');
   return success;
 }
 }

@@ -20,7 +20,7 @@ inline std::string settings_file() {
   return path != nullptr ? path : "";
 }
 
-/// A line for each kernel: its start and end on `now_s`'s clock.
+/// A line for each kernel: its start and, once it has one, its end on `now_s`'s clock.
 inline std::string kernel_log() {
   return settings_file() + ".kernels";
 }

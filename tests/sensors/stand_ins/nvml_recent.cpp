@@ -12,7 +12,8 @@ double field_value(const nvmlDevice_st& gpu, unsigned field, unsigned scope) {
   if (field == NVML_FI_DEV_MEMORY_TEMP) return 48;
   const bool is_average = field == NVML_FI_DEV_POWER_AVERAGE;
   if (!is_average && field != NVML_FI_DEV_POWER_INSTANT) return 0;
-  const double gpu_mw = 1e3 * gpu.mean_watts(is_average ? 1 : gpu.refresh_ms / 1e3);
+  const double instant_ms = gpu.window_ms > 0 ? gpu.window_ms : gpu.refresh_ms;
+  const double gpu_mw = 1e3 * gpu.mean_watts(is_average ? 1 : instant_ms / 1e3);
   if (scope == NVML_POWER_SCOPE_GPU || gpu.ignores_scopes) return gpu_mw;
   if (scope == NVML_POWER_SCOPE_MODULE && gpu.module_watts > 0)
     return gpu_mw + 1e3 * (gpu.module_watts - gpu.watts);

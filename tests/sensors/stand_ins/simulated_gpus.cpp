@@ -14,15 +14,19 @@
 // NOLINTNEXTLINE(misc-use-internal-linkage): the library finds it by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(nvmlDevice_st, name, uuid, pci_domain, pci_bus, architecture,
                                                 mig, watts, busy_watts, memory_watts, module_watts,
-                                                counter_gain, refresh_ms, ignores_scopes, status, delay_ms,
-                                                spin_ms, sampling_opens_context, lost_if_exists)
+                                                counter_gain, refresh_ms, window_ms, trail_ms, ignores_scopes,
+                                                status, delay_ms, spin_ms, sampling_opens_context,
+                                                lost_if_exists)
 
 namespace {
 
 double busy_seconds_until(double time) {
   std::ifstream log(wattline::stand_in::kernel_log());
   double busy = 0;
-  for (double start = 0, end = 0; log >> start >> end;) busy += std::max(0.0, std::min(end, time) - start);
+  for (double start = 0, end = 0; log >> start;) {
+    if (!(log >> end)) end = time;
+    busy += std::max(0.0, std::min(end, time) - start);
+  }
   return busy;
 }
 
@@ -45,14 +49,14 @@ nvmlReturn_t nvmlDevice_st::call(const std::string& kind) const {
 }
 
 double nvmlDevice_st::joules() const {
-  const double time = last_refresh(refresh_ms);
+  const double time = last_refresh(refresh_ms) - trail_ms / 1e3;
   const double busy = busy_watts > 0 ? busy_watts * busy_seconds_until(time) : 0;
   return counter_gain * (std::max(watts, module_watts) * time + busy);
 }
 
 double nvmlDevice_st::mean_watts(double window_s) const {
   if (busy_watts == 0) return watts;
-  const double time = last_refresh(refresh_ms);
+  const double time = last_refresh(refresh_ms) - trail_ms / 1e3;
   return watts + busy_watts * (busy_seconds_until(time) - busy_seconds_until(time - window_s)) / window_s;
 }
 

@@ -21,6 +21,8 @@ struct nvmlDevice_st {  // NOLINT(readability-identifier-naming): nvml.h names i
   double module_watts = 0;  ///< Zero for a plain card. On a module, the energy counter covers all of it.
   double counter_gain = 1;
   double refresh_ms = 20;
+  double window_ms = 0;  ///< Of the instant power; zero for the whole refresh period.
+  double trail_ms = 0;   ///< How old the newest power is that a refresh shows.
   bool ignores_scopes = false;
 
   /// Keys are "handle", "energy", "power", "fields", "telemetry" and "processes".

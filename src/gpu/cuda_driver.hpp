@@ -3,6 +3,7 @@
 // The part of the CUDA driver's interface that the load uses, so that it builds without cuda.h.
 // tests/sensors/commands/cuda_abi.cpp holds it against NVIDIA's header.
 
+#include <array>
 #include <cstddef>
 
 namespace wattline::cuda {
@@ -10,6 +11,7 @@ namespace wattline::cuda {
 using Result = unsigned;
 using Handle = void*;  ///< A context, module, function or stream.
 using Address = unsigned long long;
+using Uuid = std::array<unsigned char, 16>;
 
 inline constexpr Result success = 0;
 inline constexpr Result no_device = 100;
@@ -19,6 +21,7 @@ using Init = Result(unsigned flags);
 using DeviceGetCount = Result(int* count);
 using DeviceGet = Result(int* device, int ordinal);
 using DeviceGetPciBusId = Result(char* text, int size, int device);
+using DeviceGetUuid = Result(Uuid* uuid, int device);
 using DeviceGetAttribute = Result(int* value, unsigned attribute, int device);
 using PrimaryContextRetain = Result(Handle* context, int device);
 using ContextSetCurrent = Result(Handle context);

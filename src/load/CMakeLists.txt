@@ -1,0 +1,1 @@
+wattline_component(load USES record sensors store LINKS Threads::Threads)
