@@ -15,25 +15,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int threads = 8;
-constexpr int names = 500;
 constexpr Nanos poll = 10 * millisecond;
-constexpr int events_per_thread_and_poll = 400;
+constexpr int events_per_poll = 3200;
 
-/// Two sockets and four GPUs: 14 meters.
-Inventory simulated_node() {
+struct Shape {
+  int threads = 0;
+  int names = 0;
+  int sockets = 0;
+  int gpus = 0;
+};
+
+Inventory simulated_node(const Shape& shape) {
   Inventory node;
   const auto add = [&](const std::string& id, MeterKind kind, const std::string& parent) {
     node.meters.push_back({.id = id, .kind = kind, .parent = parent});
     node.channels.push_back({.meter = id, .name = "simulated", .quantity = Quantity::energy, .scale = 1e-6});
   };
-  for (int socket = 0; socket < 2; ++socket) {
+  for (int socket = 0; socket < shape.sockets; ++socket) {
     const std::string package = formatted("package{}", socket);
     add(package, MeterKind::package, "");
     add(package + "/core", MeterKind::core, package);
     add(formatted("dram{}", socket), MeterKind::dram, "");
   }
-  for (int index = 0; index < 4; ++index) {
+  for (int index = 0; index < shape.gpus; ++index) {
     const std::string gpu = formatted("gpu{}", index);
     node.devices.push_back({.id = gpu, .meter = gpu});
     add(gpu, MeterKind::gpu, "");
@@ -43,15 +47,16 @@ Inventory simulated_node() {
 }
 
 /// Pairs of nested regions at random instants, so that the threads interleave unpredictably.
-std::vector<RawEvent> simulated_events(Nanos start, std::mt19937& random) {
+std::vector<RawEvent> simulated_events(const Shape& shape, Nanos start, std::mt19937& random) {
+  const int events_per_thread_and_poll = events_per_poll / shape.threads;
   std::vector<RawEvent> events;
   const auto stamp = [&] {
-    constexpr Nanos slot = poll / events_per_thread_and_poll;
+    const Nanos slot = poll / events_per_thread_and_poll;
     return start + std::ssize(events) * slot + static_cast<Nanos>(random() % slot);
   };
-  while (events.size() < events_per_thread_and_poll) {
-    const std::array nested{static_cast<ActivityIndex>(random() % names),
-                            static_cast<ActivityIndex>(random() % names)};
+  while (std::ssize(events) < events_per_thread_and_poll) {
+    const std::array nested{static_cast<ActivityIndex>(random() % shape.names),
+                            static_cast<ActivityIndex>(random() % shape.names)};
     events.push_back({stamp(), nested[0], EventType::begin});
     events.push_back({stamp(), nested[1], EventType::begin});
     events.push_back({stamp(), nested[1], EventType::end});
@@ -60,26 +65,26 @@ std::vector<RawEvent> simulated_events(Nanos start, std::mt19937& random) {
   return events;
 }
 
-fs::path write_run(const fs::path& run, std::int64_t event_count) {
+fs::path write_run(const Shape& shape, const fs::path& run, std::int64_t event_count) {
   create_run_folder(run);
   fs::path path = node_file_path(run, "0", "simulated");
   const UniqueFd file = create_node_file(path);
-  const Inventory node = simulated_node();
+  const Inventory node = simulated_node(shape);
   NodeEncoder encoder({.node = "simulated"}, node);
-  for (int name = 0; name < names; ++name) encoder.define_activity({formatted("region{}", name)});
-  for (int thread = 0; thread < threads; ++thread) encoder.define_lane({.thread = thread});
+  for (int name = 0; name < shape.names; ++name) encoder.define_activity({formatted("region{}", name)});
+  for (int thread = 0; thread < shape.threads; ++thread) encoder.define_lane({.thread = thread});
 
   // NOLINTNEXTLINE(bugprone-random-generator-seed): every run of the benchmark must read the same events.
   std::mt19937 random(1);
-  const std::int64_t polls = event_count / (std::int64_t{threads} * events_per_thread_and_poll);
+  const std::int64_t polls = event_count / events_per_poll;
   for (std::int64_t step = 0; step <= polls; ++step) {
     for (ChannelIndex channel = 0; channel < node.channels.size(); ++channel) {
       const std::int64_t microjoules = node.meters[channel].parent.empty() ? 2'000'000 : 500'000;
       encoder.add_reading(channel, step * poll + channel * microsecond,
-                          step * microjoules + static_cast<std::int64_t>(random() % 1000));
+                          step * microjoules + static_cast<std::int64_t>(random() % 50'000));
     }
-    for (LaneIndex lane = 0; lane < threads && step < polls; ++lane) {
-      encoder.add_events(lane, Clock::cpu_ticks, simulated_events(step * poll, random));
+    for (int lane = 0; lane < shape.threads && step < polls; ++lane) {
+      encoder.add_events(lane, Clock::cpu_ticks, simulated_events(shape, step * poll, random));
     }
     if (step == polls) encoder.mark_complete();
     if (step % 50 != 0 && step != polls) continue;
@@ -89,16 +94,17 @@ fs::path write_run(const fs::path& run, std::int64_t event_count) {
   return path;
 }
 
-int run(const fs::path& scratch) {
+/// The targets are for sharing energy out. Fitting it is more work, so its rate is only shown.
+int measure(const Shape& shape, const fs::path& scratch) {
   constexpr std::int64_t few = 4'800'000;
   constexpr std::int64_t many = 10 * few;
-  const fs::path small = write_run(scratch / "small", few);
-  const fs::path large = write_run(scratch / "large", many);
+  const fs::path small = write_run(shape, scratch / "small", few);
+  const fs::path large = write_run(shape, scratch / "large", many);
 
   Usage usage;
-  const auto report = [&](const fs::path& node_file) {
+  const auto report = [&](const fs::path& node_file, const char* method) {
     fs::remove(summary_path(node_file));
-    usage = run_program({WATTLINE_COMMAND, "report", node_file.parent_path(), "--json"});
+    usage = run_program({WATTLINE_COMMAND, "report", node_file.parent_path(), "--json", "--method", method});
   };
   const auto decode = [&] {
     std::int64_t count = 0;
@@ -106,15 +112,23 @@ int run(const fs::path& scratch) {
         [&](std::span<const Event> events) { count += std::ssize(events); });
     if (count != many) throw Error("the run does not hold the events that were written");
   };
-  const auto seconds = median_seconds({decode, [&] { report(small); }, [&] { report(large); }}, 5);
+  const auto seconds =
+      median_seconds({decode, [&] { report(small, "integrate"); }, [&] { report(large, "integrate"); },
+                      [&] { report(small, "auto"); }, [&] { report(large, "auto"); }},
+                     3);
 
-  Scorecard card("report, on simulated runs of 8 threads, 500 names and 14 meters, without a summary");
+  Scorecard card(
+      formatted("report, on simulated runs of {} threads, {} names and {} meters, without a summary",
+                shape.threads, shape.names, simulated_node(shape).meters.size()));
   card.figure("baseline: decoding and merging 48 million events", many / seconds[0] / 1e6, "M events/s");
-  card.at_least("report on 4.8 million events", few / seconds[1] / 1e6, 10, "M events/s");
-  card.at_least("report on 48 million events", many / seconds[2] / 1e6, 10, "M events/s");
-  card.figure("report over the baseline", seconds[2] / seconds[0], "times");
+  card.at_least("integrating 4.8 million events", few / seconds[1] / 1e6, 10, "M events/s");
+  card.at_least("integrating 48 million events", many / seconds[2] / 1e6, 10, "M events/s");
+  card.figure("that over the baseline", seconds[2] / seconds[0], "times");
   card.at_most("time for ten times the events", seconds[2] / seconds[1], 10, "times");
-  card.figure("peak memory on 48 million events", usage.peak_rss_bytes / 1e6, "MB");
+  card.figure("fitting 4.8 million events", few / seconds[3] / 1e6, "M events/s");
+  card.figure("fitting 48 million events", many / seconds[4] / 1e6, "M events/s");
+  card.at_most("time for ten times the events", seconds[4] / seconds[3], 10, "times");
+  card.figure("peak memory for that", usage.peak_rss_bytes / 1e6, "MB");
   card.figure("size of the run", static_cast<double>(fs::file_size(large)) / many, "bytes/event");
   return card.exit_status();
 }
@@ -123,5 +137,10 @@ int run(const fs::path& scratch) {
 }  // namespace wattline::benchmarks
 
 int main() {
-  return wattline::benchmarks::run_in_scratch_folder(wattline::benchmarks::run);
+  using namespace wattline::benchmarks;
+  return run_in_scratch_folder([](const auto& scratch) {
+    const int small_node = measure({.threads = 2, .names = 8, .sockets = 1}, scratch / "a");
+    return std::max(small_node,
+                    measure({.threads = 8, .names = 500, .sockets = 2, .gpus = 4}, scratch / "b"));
+  });
 }

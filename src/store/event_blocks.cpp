@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "model/read_ahead.hpp"
 #include "store/bytes.hpp"
 
 namespace wattline {
@@ -62,10 +63,37 @@ bool comes_after(const OpenBlock& a, const OpenBlock& b) {
 
 class Merger {
  public:
-  Merger(const StoredEventIndex& index, const EventSink& sink) : index_(index), sink_(sink), batch_(4096) {}
+  /// `by_time` has each chunk's earliest time and its number, in rising order.
+  Merger(const ChunkFile& file, const StoredEventIndex& index,
+         std::span<const std::pair<Nanos, std::size_t>> by_time)
+      : file_(file), index_(index), unopened_(by_time) {}
 
-  void open(const ChunkLocation& chunk, std::uint64_t chunk_number, std::string payload) {
-    const auto shared = std::make_shared<const std::string>(std::move(payload));
+  /// Replaces the batch with the next events; leaves it empty at the end.
+  void fill(std::vector<Event>& batch) {
+    batch.clear();
+    while (batch.size() < batch_size) {
+      const Nanos next_chunk = unopened_.empty() ? never : unopened_.front().first;
+      const Nanos next_block = waiting_.empty() ? never : waiting_.front().time;
+      if (!running_.empty() && running_.front().time < std::min(next_chunk, next_block)) {
+        emit_running_before(std::min(next_chunk, next_block), batch);
+      } else if (next_block < next_chunk) {
+        start_next_block();
+      } else if (!unopened_.empty()) {
+        open(unopened_.front().second);
+        unopened_ = unopened_.subspan(1);
+      } else {
+        return;
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t batch_size = 65536;
+  static constexpr Nanos never = std::numeric_limits<Nanos>::max();
+
+  void open(std::uint64_t chunk_number) {
+    const ChunkLocation& chunk = index_.chunks[chunk_number];
+    const auto shared = std::make_shared<const std::string>(file_.payload(chunk));
     const ClockMap& clock = index_.clocks.at(chunk.label.clock);
     std::uint64_t file_order = chunk_number << 32U;
     for (ByteReader bytes(*shared); !bytes.at_end();) {
@@ -76,27 +104,17 @@ class Merger {
     }
   }
 
-  void emit_before(Nanos limit) {
-    while (!waiting_.empty() && waiting_.front().time < limit) {
-      emit_running_before(waiting_.front().time);
-      std::ranges::pop_heap(waiting_, comes_after);
-      running_.push_back(std::move(waiting_.back()));
-      waiting_.pop_back();
-      std::ranges::push_heap(running_, comes_after);
-    }
-    emit_running_before(limit);
+  void start_next_block() {
+    std::ranges::pop_heap(waiting_, comes_after);
+    running_.push_back(std::move(waiting_.back()));
+    waiting_.pop_back();
+    std::ranges::push_heap(running_, comes_after);
   }
 
-  void flush() {
-    sink_(std::span(batch_).first(filled_));
-    filled_ = 0;
-  }
-
- private:
-  void emit_running_before(Nanos limit) {
-    while (!running_.empty() && running_.front().time < limit) {
+  void emit_running_before(Nanos limit, std::vector<Event>& batch) {
+    while (running_.front().time < limit && batch.size() < batch_size) {
       OpenBlock first = std::move(running_.front());
-      emit(first.time, first.cursor->lane(), first.cursor->take_code());
+      emit(first.time, first.cursor->lane(), first.cursor->take_code(), batch);
       if (!first.cursor->advance(first.time)) {
         first = std::move(running_.back());
         running_.pop_back();
@@ -106,13 +124,12 @@ class Merger {
     }
   }
 
-  void emit(Nanos time, std::uint64_t lane, std::uint64_t code) {
+  void emit(Nanos time, std::uint64_t lane, std::uint64_t code, std::vector<Event>& batch) {
     const auto type = static_cast<EventType>(code & type_mask);
     const auto subject = static_cast<std::uint32_t>(code >> type_bits);
     if (type > EventType::launched_by || (type <= EventType::end && subject >= index_.activity_count)) return;
     now_ = std::max(now_, time);
-    batch_[filled_++] = {now_, static_cast<LaneIndex>(lane), subject, type};
-    if (filled_ == batch_.size()) flush();
+    batch.push_back({now_, static_cast<LaneIndex>(lane), subject, type});
   }
 
   /// Fills the hole at the front of the heap: half the work of a pop and a push.
@@ -129,13 +146,12 @@ class Merger {
     running_[hole] = std::move(block);
   }
 
+  const ChunkFile& file_;
   const StoredEventIndex& index_;
-  const EventSink& sink_;
+  std::span<const std::pair<Nanos, std::size_t>> unopened_;
   // Two heaps keep the one that every event passes through as small as the number of busy lanes.
   std::vector<OpenBlock> waiting_;
   std::vector<OpenBlock> running_;
-  std::vector<Event> batch_;
-  std::size_t filled_ = 0;
   Nanos now_ = std::numeric_limits<Nanos>::min();
 };
 
@@ -152,13 +168,8 @@ class StoredEvents final : public EventSource {
   }
 
   void replay(const EventSink& sink) const override {
-    Merger merger(index_, sink);
-    for (const auto& [earliest, number] : by_time_) {
-      merger.emit_before(earliest);
-      merger.open(index_.chunks[number], number, file_->payload(index_.chunks[number]));
-    }
-    merger.emit_before(std::numeric_limits<Nanos>::max());
-    merger.flush();
+    Merger merger(*file_, index_, by_time_);
+    read_ahead([&](std::vector<Event>& batch) { merger.fill(batch); }, sink);
   }
 
  private:

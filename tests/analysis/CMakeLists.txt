@@ -1,1 +1,1 @@
-wattline_tests(analysis LINKS wattline_analysis)
+wattline_tests(analysis LINKS wattline_analysis wattline_simulator)

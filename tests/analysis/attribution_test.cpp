@@ -92,6 +92,21 @@ TEST_F(Attribution, AKernelTakesItsOwnDeviceAndCountsForTheRegionThatLaunchedIt)
   EXPECT_THAT(result.unattributed_j, about(2000 + 2800));
 }
 
+TEST_F(Attribution, ALaunchedLanePassesOnWhatLaunchedIt) {
+  steady("gpu", 200, MeterKind::gpu);
+  const LaneIndex thread = lane({.kernels_traced = true});
+  const LaneIndex helper = lane({.kernels_traced = true});
+  const LaneIndex stream = lane({.device = "gpu"});
+  span(thread, "epoch", 0, 10);
+  events.push_back({second, thread, 1, EventType::launch});
+  events.push_back({second, helper, 1, EventType::launched_by});
+  span(helper, "overlap", 1, 5);
+  events.push_back({2 * second, helper, 2, EventType::launch});
+  events.push_back({2 * second, stream, 2, EventType::launched_by});
+  span(stream, "kernel", 2, 3);
+  EXPECT_THAT(region(report(), "epoch").energy_j, about(1000 + 200));
+}
+
 TEST_F(Attribution, AnApuGoesToItsKernelsAndOtherwiseToThreads) {
   steady("apu", 300, MeterKind::apu);
   span(lane({.kernels_traced = true}), "host", 0, 10);

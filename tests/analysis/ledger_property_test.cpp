@@ -112,6 +112,7 @@ TEST(Ledger, BalancesOverRandomTreesThreadsNestingAndFaults) {
   for (unsigned seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     RandomNode node(seed, seed % 4 != 0);
+    node.method = seed % 5 == 0 ? Method::fit : (seed % 5 == 1 ? Method::automatic : Method::integrate);
     const Report report = node.report(seed % 3 == 0 ? Interval{2 * second, 7 * second} : all_time);
     if (!report.energy_j) continue;
     expect_balance(report);

@@ -103,7 +103,9 @@ TEST_F(ReportCommand, JsonHasTheFieldsThatScriptsRelyOn) {
   EXPECT_EQ(region.at("kind"), "region");
   EXPECT_EQ(region.at("calls"), 1);
   EXPECT_EQ(region.at("verdict"), "measured");
-  EXPECT_EQ(region.at("low_j"), nullptr);
+  EXPECT_NEAR(region.at("low_j"), 399, 0.9);
+  EXPECT_NEAR(region.at("high_j"), 401, 0.9);
+  EXPECT_NEAR(region.at("above_idle_j"), 0, 1e-3);
   EXPECT_NEAR(region.at("time_s"), 4, 1e-9);
   EXPECT_NEAR(region.at("exclusive_j"), 400, 1e-6);
   EXPECT_NEAR(region.at("by_meter").at("package0"), 400, 1e-6);
@@ -112,12 +114,12 @@ TEST_F(ReportCommand, JsonHasTheFieldsThatScriptsRelyOn) {
 
 TEST_F(ReportCommand, TheTerminalGoesFromHeadlineToNextCommand) {
   write_node({});
-  EXPECT_THAT(
-      run_wattline({"report", run}).out,
-      testing::MatchesRegex("1000.0 J measured over 10 s, 100.0 W on average\n./app 'two words', on n1.*"
-                            "Meters.*package0 +1000.0 .*Regions.*solve +region +1 +4.000 +400.0 +400.0 "
-                            "+100.0 +40.0% +measured.*"
-                            "unattributed. +600.0 .*Next: wattline report .*"));
+  EXPECT_THAT(run_wattline({"report", run}).out,
+              testing::MatchesRegex(
+                  "1000.0 J measured over 10 s, 100.0 W on average\n./app 'two words', on n1.*"
+                  "Meters.*package0 +1000.0 .*Regions.*solve +region +1 +4.000 +400.0 +0.2% +400.0 +[<0-9.]+ "
+                  "+100.0 +40.0% +measured.*"
+                  "unattributed. +600.0 .*Next: wattline report .*"));
 }
 
 TEST_F(ReportCommand, ModelledEnergyIsNeverCalledMeasured) {

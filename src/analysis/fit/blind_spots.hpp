@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "analysis/fit/design.hpp"
+
 namespace wattline {
 
 /// Combinations of powers that the readings barely respond to, as when two kernels always alternate.
@@ -16,7 +18,7 @@ struct BlindSpots {
   std::vector<std::vector<std::size_t>> lookalikes;
 };
 
-BlindSpots find_blind_spots(const Eigen::MatrixXd& gram);
+BlindSpots find_blind_spots(const Design& design, const Eigen::MatrixXd& gram);
 
 /// An orthonormal basis of the span of these columns, which must be independent.
 Eigen::MatrixXd orthonormal_basis(const Eigen::MatrixXd& columns);

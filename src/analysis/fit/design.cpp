@@ -86,6 +86,13 @@ std::vector<double> Design::times(std::span<const double> powers) const {
   return readings;
 }
 
+void Design::scale_rows(std::span<const double> factors) {
+  for (std::size_t index = 0; index < rows(); ++index) {
+    for (std::size_t at = starts_[index]; at < starts_[index + 1]; ++at)
+      entries_[at].value *= static_cast<float>(factors[index]);
+  }
+}
+
 void Design::append_column(std::span<const double> values) {
   std::vector<Entry> wider;
   wider.reserve(entries_.size() + rows());

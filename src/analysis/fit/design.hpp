@@ -41,6 +41,7 @@ class Design {
 
   /// The readings that these powers would give.
   std::vector<double> times(std::span<const double> powers) const;
+  void scale_rows(std::span<const double> factors);
   /// Adds a column with a value for every row.
   void append_column(std::span<const double> values);
 

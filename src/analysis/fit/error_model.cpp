@@ -24,6 +24,19 @@ Noise estimate_noise(const std::vector<double>& residuals, std::size_t fitted_pa
   return {variance, {block, with_drift > variance ? 1 - variance / with_drift : 0}};
 }
 
+double unexplained_changes(const std::vector<double>& residuals, const std::vector<double>& readings) {
+  const auto usual_change = [](const std::vector<double>& values) {
+    std::vector<double> changes(values.size() - 1);
+    for (std::size_t i = 0; i < changes.size(); ++i) changes[i] = std::abs(values[i + 1] - values[i]);
+    const auto upper_quartile = changes.begin() + std::ssize(changes) * 3 / 4;
+    std::ranges::nth_element(changes, upper_quartile);
+    return *upper_quartile;
+  };
+  const double left = usual_change(residuals);
+  const double whole = usual_change(readings);
+  return left < whole ? std::pow(left / whole, 2) : 1;
+}
+
 MatrixXd clustered_covariance(const Design& design, const std::vector<double>& residuals, const Noise& noise,
                               const MatrixXd& formal) {
   constexpr std::size_t clusters_wanted = 20;

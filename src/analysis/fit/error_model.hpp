@@ -18,6 +18,9 @@ struct Noise {
 /// Splits residuals into noise and drift, by their variance within and between blocks.
 Noise estimate_noise(const std::vector<double>& residuals, std::size_t fitted_parameters, double least_noise);
 
+/// See `PowerFit::unexplained_changes`. Unlike a share of variance, one large step cannot flatter it.
+double unexplained_changes(const std::vector<double>& residuals, const std::vector<double>& readings);
+
 /// The covariance that the residuals of long stretches show directly, whatever their correlation, and however
 /// an activity's power drifted between stretches. `formal` is the covariance that the noise model gives.
 Eigen::MatrixXd clustered_covariance(const Design& design, const std::vector<double>& residuals,

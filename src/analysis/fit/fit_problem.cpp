@@ -94,6 +94,7 @@ std::optional<FitProblem> pose_fit(const Channel& channel, const EnergyCurve& cu
   std::vector<double> sorted = problem.watts;
   std::ranges::sort(sorted);
   problem.peak_w = std::max(sorted[sorted.size() * 99 / 100], problem.mean_w);
+  problem.is_flat = sorted.back() - sorted.front() < 3 * problem.least_noise_w();
   problem.prior = prior_for(channel, observations, calibration);
   add_signals(problem, occupancy);
   if (problem.mean_w <= 0 || problem.signals.empty()) return std::nullopt;

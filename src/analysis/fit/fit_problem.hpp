@@ -25,6 +25,8 @@ struct FitProblem {
   std::vector<double> watts;  ///< Of each row.
   double mean_w = 0;
   double peak_w = 0;
+  /// The readings never move, so every response fits them alike and gives the same powers.
+  bool is_flat = false;
 
   /// How far an activity's power may be from the mean, before any reading is seen.
   double power_spread_w() const { return peak_w / 2; }

@@ -32,7 +32,7 @@ class Observer {
     const double polls_per_refresh = result_.period / to_seconds(poll_interval(channel_).value_or(1));
     const Changes changes = find_changes();
     std::vector<double> instants;
-    if (polls_per_refresh >= 1.8) {
+    if (polls_per_refresh >= 1.4) {
       RefreshGrid grid = fit_refresh_grid(changes.brackets, result_.period);
       result_.period = grid.period;
       result_.on_grid = true;

@@ -29,28 +29,36 @@ class PowerSolver {
         powers_(static_cast<Index>(design_.columns())),
         gram_(gram_of(design_)),
         presence_(transpose_times(design_, std::vector<double>(design_.rows(), 1), 0, design_.rows())),
-        blind_(find_blind_spots(gram_without_fine_timing())) {}
+        seen_w_(transpose_times(design_, problem.watts, 0, design_.rows())),
+        blind_(blind_spots_without_fine_timing()),
+        row_weights_(design_.rows(), 1),
+        watts_(problem.watts) {
+    const auto rows = static_cast<double>(design_.rows());
+    variation_of_mix_ = gram_.trace() / rows - (presence_ / rows).squaredNorm();
+  }
 
   PowerFit fit(const ResponseSearch& search, const PowerFitOptions& options) && {
     noise_.variance = std::pow(problem_.mean_w / 50, 2);
     solve();
     add_response_columns();
+    weigh_rows();
     for (int round = 0; round < 2; ++round) {
-      noise_ =
-          estimate_noise(residuals_of(design_, problem_.watts, solution_), powers_, problem_.least_noise_w());
+      noise_ = estimate_noise(residuals_of(design_, watts_, solution_), powers_, problem_.least_noise_w());
       solve();
     }
     const MatrixXd formal = invert_definite(precision_);
-    const std::vector<double> residuals = residuals_of(design_, problem_.watts, solution_);
+    const std::vector<double> residuals = residuals_of(design_, watts_, solution_);
     // The clustered estimate sees what the noise model misses, but is too small for a rare activity.
     const MatrixXd joint = (formal + clustered_covariance(design_, residuals, noise_, formal)) * 0.75;
 
     PowerFit result{.response = response_,
                     .response_error = response_error(joint, search),
                     .noise_w = std::sqrt(noise_.variance)};
-    result.explained = explained_by(residuals, {});
+    result.explained = explained_by(residuals);
     MatrixXd covariance = joint.topLeftCorner(powers_, powers_);
-    add_misfit_errors(covariance, explained_by(residuals, noise_.filter), search.cut_short);
+    result.unexplained_changes = unexplained_changes(unweighted(residuals), problem_.watts);
+    add_misfit_errors(covariance, std::max(1 - result.explained, result.unexplained_changes),
+                      search.cut_short);
     cover_rivals(covariance, search.rivals);
     share_unknown_by_time(covariance, options.is_brief);
     covariance += std::pow(problem_.power_spread_w(), 2) * blind_.directions * blind_.directions.transpose();
@@ -62,29 +70,29 @@ class PowerSolver {
     result.draws_w = draw_errors(covariance, options.draws, random);
     result.draws_are_exact = options.draws >= static_cast<std::size_t>(powers_);
     result.lookalikes = std::move(blind_.lookalikes);
-    result.residuals_w = residuals_of(design_, problem_.watts, solution_);
+    result.residuals_w = unweighted(residuals_of(design_, watts_, solution_));
     return result;
   }
 
  private:
   /// A narrow window can tell fast alternating kernels apart only by their phase, and a slightly different
   /// delay would swap them. So blind spots are judged through a smooth response of most of a period.
-  MatrixXd gram_without_fine_timing() const {
+  BlindSpots blind_spots_without_fine_timing() const {
     const Observations& observations = problem_.observations;
     SensorResponse blurred{0.55 * observations.period, 0.2 * observations.period, response_.delay_s};
     const bool is_wide = observations.is_counter || response_.window_s >= 0.9 * observations.period ||
                          response_.lag_s >= observations.period;
-    if (!observations.on_grid || is_wide) return gram_;
+    if (!observations.on_grid || is_wide) return find_blind_spots(design_, gram_);
     blurred.delay_s += response_.centre_s() - blurred.centre_s();
-    return gram_of(Design(problem_.observations.rows, problem_.signals, blurred));
+    const Design design(observations.rows, problem_.signals, blurred);
+    return find_blind_spots(design, gram_of(design));
   }
 
   void solve() {
     const Index size = gram_.rows();
     precision_ =
         filtered_gram(gram_, block_sums(design_, noise_.filter.block), noise_.filter) / noise_.variance;
-    std::vector<double> centred = problem_.watts;
-    for (double& watts : centred) watts -= problem_.mean_w;
+    const std::vector<double> centred = centred_readings();
     VectorXd pull =
         transpose_times(design_, noise_.filter.applied_to(centred), 0, design_.rows()) / noise_.variance;
     precision_.diagonal().head(powers_).array() += std::pow(problem_.power_spread_w(), -2);
@@ -123,7 +131,8 @@ class PowerSolver {
     const std::vector<double> before = design_.times(powers);
     for (const auto parameter : parameters) {
       std::vector<double> slopes(design_.rows());
-      if (!problem_.observations.is_counter || parameter != &SensorResponse::window_s) {
+      const bool is_fixed = problem_.observations.is_counter && parameter == &SensorResponse::window_s;
+      if (!is_fixed && !problem_.is_flat) {
         const double step = (problem_.observations.period + response_.window_s) / 100;
         SensorResponse moved = response_;
         moved.*parameter += step;
@@ -133,12 +142,33 @@ class PowerSolver {
         }
       }
       design_.append_column(slopes);
-      const Index last = gram_.rows();
-      gram_.conservativeResize(last + 1, last + 1);
-      gram_.col(last) = transpose_times(design_, slopes, 0, design_.rows());
-      gram_.row(last) = gram_.col(last).transpose().eval();
     }
-    solution_.conservativeResizeLike(VectorXd::Zero(gram_.rows()));
+    solution_.conservativeResizeLike(VectorXd::Zero(static_cast<Index>(design_.columns())));
+  }
+
+  /// Power varies from call to call, and drifts with temperature, by a fraction of itself. Scaled by the
+  /// power that is expected, rows have like noise, and their drift is the offset that the filter takes out.
+  void weigh_rows() {
+    const std::vector<double> expected = design_.times({solution_.data(), design_.columns()});
+    for (std::size_t row = 0; row < watts_.size(); ++row) {
+      row_weights_[row] = 1 / std::clamp(expected[row] / problem_.mean_w, 0.4, 2.5);
+      watts_[row] *= row_weights_[row];
+    }
+    design_.scale_rows(row_weights_);
+    gram_ = gram_of(design_);
+  }
+
+  std::vector<double> unweighted(std::vector<double> values) const {
+    std::ranges::transform(values, row_weights_, values.begin(), std::divides());
+    return values;
+  }
+
+  /// The readings less what the mean power would give, as every unweighted row of the design adds up to one.
+  std::vector<double> centred_readings() const {
+    std::vector<double> centred = watts_;
+    for (std::size_t row = 0; row < centred.size(); ++row)
+      centred[row] -= row_weights_[row] * problem_.mean_w;
+    return centred;
   }
 
   SensorResponse response_error(const MatrixXd& joint, const ResponseSearch& search) const {
@@ -156,9 +186,9 @@ class PowerSolver {
     return error;
   }
 
-  double explained_by(const std::vector<double>& residuals, const DriftFilter& filter) const {
-    std::vector<double> centred = problem_.watts;
-    for (double& watts : centred) watts -= problem_.mean_w;
+  double explained_by(const std::vector<double>& residuals) const {
+    const DriftFilter& filter = noise_.filter;
+    const std::vector<double> centred = centred_readings();
     const double variation = dot(centred, filter.applied_to(centred));
     return variation > 0 ? std::clamp(1 - dot(residuals, filter.applied_to(residuals)) / variation, 0.0, 1.0)
                          : 0;
@@ -166,24 +196,20 @@ class PowerSolver {
 
   /// A wrong response, or a wrong clock, flattens the powers and leaves their contrast in the residuals. The
   /// less the model explains, the more of the residuals may be such contrast.
-  void add_misfit_errors(MatrixXd& covariance, double explained, bool search_cut_short) const {
-    const auto rows = static_cast<double>(design_.rows());
-    const double variation_of_mix =
-        gram_.diagonal().head(powers_).sum() / rows - (presence_ / rows).squaredNorm();
-    const double suspect = search_cut_short ? std::sqrt(1 - explained) : 1 - explained;
-    const double hidden = suspect * std::sqrt(noise_.variance / std::max(variation_of_mix, 1e-9));
+  void add_misfit_errors(MatrixXd& covariance, double unexplained, bool search_cut_short) const {
+    const double suspect = search_cut_short ? std::sqrt(unexplained) : unexplained;
+    const double hidden = suspect * std::sqrt(noise_.variance / std::max(variation_of_mix_, 1e-9));
     add_balanced_errors(covariance, std::min(hidden, problem_.power_spread_w()), weights());
     const VectorXd contrast = model_error * (solution_.head(powers_).array() - problem_.mean_w);
     covariance += contrast * contrast.transpose();
   }
 
   void share_unknown_by_time(MatrixXd& covariance, const std::vector<bool>& is_brief) {
-    const VectorXd seen = transpose_times(design_, problem_.watts, 0, design_.rows());
     const VectorXd caught = blind_.directions.rowwise().squaredNorm();
     for (Index column = 1; column < powers_; ++column) {
       const bool is_known = 2 * std::sqrt(covariance(column, column)) <= widest_resolved * solution_[column];
       if (is_known || !is_brief[column - 1] || caught[column] > 0.01) continue;
-      const double by_time = presence_[column] > 1e-6 ? seen[column] / presence_[column] : problem_.mean_w;
+      const double by_time = presence_[column] > 1e-6 ? seen_w_[column] / presence_[column] : problem_.mean_w;
       covariance(column, column) += std::pow(by_time - solution_[column], 2);
       solution_[column] = by_time;
     }
@@ -195,7 +221,11 @@ class PowerSolver {
   Index powers_;  ///< How many of the design's columns are powers; the response's follow.
   MatrixXd gram_;
   VectorXd presence_;  ///< The sum of each power's column.
+  VectorXd seen_w_;    ///< The same, weighted by the readings.
+  double variation_of_mix_ = 0;
   BlindSpots blind_;
+  std::vector<double> row_weights_;
+  std::vector<double> watts_;  ///< Weighted, like the design.
   Noise noise_;
   MatrixXd precision_;
   VectorXd solution_;

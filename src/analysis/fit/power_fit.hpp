@@ -21,7 +21,9 @@ struct PowerFit {
 
   std::vector<double> residuals_w;  ///< Of each row.
   double noise_w = 0;               ///< Their standard deviation, without slow drift.
-  double explained = 0;             ///< The fraction of the readings' variance.
+  double explained = 0;             ///< The fraction of the readings' variance, drift aside.
+  /// The fraction of the usual change from one reading to the next that is left in the residuals, squared.
+  double unexplained_changes = 0;
 };
 
 /// An interval wider than this, either way and as a fraction of its value, resolves nothing.

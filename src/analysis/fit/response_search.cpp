@@ -85,6 +85,7 @@ class Search {
 
   ResponseSearch run() && {
     attempt(problem_.prior.expected);
+
     scan();
     for (const SensorResponse& start : promising_starts()) refine(start);
     return conclude();
@@ -228,6 +229,7 @@ class Search {
 }  // namespace
 
 ResponseSearch search_response(const FitProblem& problem, double effort) {
+  if (problem.is_flat) return {problem.prior.expected};
   return Search(problem, effort).run();
 }
 

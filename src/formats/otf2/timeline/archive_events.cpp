@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "formats/otf2/timeline/read_ahead.hpp"
+#include "model/read_ahead.hpp"
 
 namespace wattline::formats::otf2 {
 namespace {

@@ -1,9 +1,9 @@
-#include "formats/otf2/timeline/read_ahead.hpp"
+#include "model/read_ahead.hpp"
 
 #include <future>
 #include <utility>
 
-namespace wattline::formats::otf2 {
+namespace wattline {
 
 void read_ahead(const BatchFiller& fill, const EventSink& sink) {
   std::vector<Event> current;
@@ -18,4 +18,4 @@ void read_ahead(const BatchFiller& fill, const EventSink& sink) {
   }
 }
 
-}  // namespace wattline::formats::otf2
+}  // namespace wattline

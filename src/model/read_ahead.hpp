@@ -5,7 +5,7 @@
 
 #include "model/events.hpp"
 
-namespace wattline::formats::otf2 {
+namespace wattline {
 
 /// Replaces the content of a batch with the next events; leaves it empty at the end.
 using BatchFiller = std::function<void(std::vector<Event>&)>;
@@ -14,4 +14,4 @@ using BatchFiller = std::function<void(std::vector<Event>&)>;
 /// from either ends both and reaches the caller.
 void read_ahead(const BatchFiller& fill, const EventSink& sink);
 
-}  // namespace wattline::formats::otf2
+}  // namespace wattline

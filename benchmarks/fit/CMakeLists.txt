@@ -1,0 +1,2 @@
+add_executable(fit_benchmark fit_benchmark.cpp)
+target_link_libraries(fit_benchmark PRIVATE benchmark_support wattline_simulator wattline_store nlohmann_json::nlohmann_json)
