@@ -25,7 +25,7 @@ void pair() {
   wattline_end("solver/residual");
 }
 
-/// Prints the nanoseconds of a pair and of a clock_gettime.
+/// Prints the nanoseconds of a pair, of a clock_gettime, and of a pair that always calls the library.
 void time_bursts() {
   const auto pairs = [] {
     for (int count = 0; count < burst; ++count) pair();
@@ -34,8 +34,15 @@ void time_bursts() {
     timespec now{};
     for (int count = 0; count < burst; ++count) ::clock_gettime(CLOCK_MONOTONIC, &now);
   };
-  const auto seconds = median_seconds({pairs, clock_reads, [] { ::usleep(50'000); }}, rounds);
-  std::printf("%f %f", seconds[0] / burst * 1e9, seconds[1] / burst * 1e9);
+  const auto called_pairs = [] {
+    for (int count = 0; count < burst; ++count) {
+      (wattline_begin)("solver/residual");
+      (wattline_end)("solver/residual");
+    }
+  };
+  const auto pause = [] { ::usleep(60'000); };
+  const auto seconds = median_seconds({pairs, clock_reads, pause, called_pairs, pause}, rounds);
+  std::printf("%f %f %f", seconds[0] / burst * 1e9, seconds[1] / burst * 1e9, seconds[3] / burst * 1e9);
 }
 
 /// Prints the millions of pairs a second that it reached.
@@ -78,13 +85,15 @@ GuestResult run_guest(const std::filesystem::path& folder, const std::string& mo
 
 int compare(const std::filesystem::path& folder) {
   Scorecard card("Regions");
-  const GuestResult recorded = run_guest(folder, "bursts", std::int64_t{burst} * rounds);
+  const GuestResult recorded = run_guest(folder, "bursts", std::int64_t{2} * burst * rounds);
   card.figure("one clock_gettime", recorded.printed.at(1), "ns");
   card.figure("a recorded begin/end pair", recorded.printed.at(0), "ns");
   card.at_most("a recorded pair over one clock_gettime", recorded.printed[0] / recorded.printed[1], 2.5,
                "times");
   card.at_most("events missing from bursts of 50,000 pairs", recorded.missing_events, 0, "events");
-  card.at_most("a pair without the recorder", run_guest(folder, "bursts", 0).printed.at(0), 5, "ns");
+  const GuestResult unrecorded = run_guest(folder, "bursts", 0);
+  card.at_most("a pair without the recorder", unrecorded.printed.at(0), 5, "ns");
+  card.figure("the same by calls into the library, as from Fortran", unrecorded.printed.at(2), "ns");
 
   const GuestResult paced = run_guest(folder, "paced", paced_pairs);
   card.at_least("steady rate over 5 s", paced.printed.at(0), 0.99, "M pairs/s");

@@ -1,10 +1,7 @@
-#pragma GCC visibility push(default)
-#include "wattline/wattline.h"
-#pragma GCC visibility pop
-
 #include <cstring>
 #include <string_view>
 
+#include "probe/public_api.hpp"
 #include "probe/runtime.hpp"
 
 namespace {
@@ -25,29 +22,26 @@ std::string_view fortran_name(const char* name, unsigned length) {
 
 }  // namespace
 
-// Without the recorder, each is a load and a branch that is not taken.
 extern "C" {
 
+int wattline_switched_off = 0;
+
 void wattline_begin(const char* name) {
-  if (!switched_off()) [[unlikely]]
-    record_event<Tag::begin>(c_name(name));
+  if (!switched_off()) record_event<Tag::begin>(c_name(name));
 }
 
 void wattline_end(const char* name) {
-  if (!switched_off()) [[unlikely]]
-    record_event<Tag::end>(c_name(name));
+  if (!switched_off()) record_event<Tag::end>(c_name(name));
 }
 
 // Fortran compilers add an underscore and pass the length last. Some pass 32 bits of it and some 64.
 // NOLINTBEGIN(readability-identifier-naming)
 [[gnu::visibility("default")]] void wattline_begin_(const char* name, unsigned length) {
-  if (!switched_off()) [[unlikely]]
-    record_event<Tag::begin>(fortran_name(name, length));
+  if (!switched_off()) record_event<Tag::begin>(fortran_name(name, length));
 }
 
 [[gnu::visibility("default")]] void wattline_end_(const char* name, unsigned length) {
-  if (!switched_off()) [[unlikely]]
-    record_event<Tag::end>(fortran_name(name, length));
+  if (!switched_off()) record_event<Tag::end>(fortran_name(name, length));
 }
 // NOLINTEND(readability-identifier-naming)
 }

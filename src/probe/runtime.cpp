@@ -4,6 +4,7 @@
 
 #include "probe/connection.hpp"
 #include "probe/pages.hpp"
+#include "probe/public_api.hpp"
 #include "probe/undisturbed.hpp"
 
 namespace wattline::probe {
@@ -44,6 +45,7 @@ void decide_mode() {
   const bool on = board != nullptr && ::pthread_key_create(&thread_key, on_thread_exit) == 0 &&
                   ::pthread_atfork(nullptr, nullptr, on_fork_in_child) == 0;
   mode.store(on ? Mode::on : Mode::off, std::memory_order_release);
+  if (!on) __atomic_store_n(&wattline_switched_off, 1, __ATOMIC_RELAXED);
 }
 
 /// At load, the program has not yet cleared its environment. Another library's constructor may come sooner.

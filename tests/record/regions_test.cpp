@@ -32,7 +32,8 @@ TEST(Library, NeedsLibcAloneAndExportsOnlyItsEntryPoints) {
   EXPECT_THAT(last_words({"readelf", "-d", library}, "NEEDED"),
               AnyOf(ElementsAre("[libc.so.6]"), UnorderedElementsAre("[libc.so.6]", "[libpthread.so.0]")));
   EXPECT_THAT(last_words({"nm", "-D", "--defined-only", library}, " "),
-              UnorderedElementsAre("wattline_begin", "wattline_end", "wattline_begin_", "wattline_end_"));
+              UnorderedElementsAre("wattline_begin", "wattline_end", "wattline_begin_", "wattline_end_",
+                                   "wattline_switched_off"));
 }
 
 TEST(Library, DoesNothingWithoutTheRecorder) {
