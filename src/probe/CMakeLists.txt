@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(wattline SHARED ${sources})
 target_include_directories(wattline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(wattline PRIVATE wattline_wire Threads::Threads)
-target_compile_options(wattline PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-plt)
+target_compile_options(wattline PRIVATE -fno-exceptions -fno-rtti -fno-plt)
 set_target_properties(wattline PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

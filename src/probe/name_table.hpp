@@ -16,6 +16,7 @@ class NameTable {
   wire::RingName* find(const char* text) {
     // The address only suggests an entry, since the caller may have put another name in its buffer.
     Entry*& recent = recent_[(reinterpret_cast<std::uintptr_t>(text) * 0x9e3779b97f4a7c15) >> 56];
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an entry's text is followed by NUL.
     if (recent == nullptr || std::strcmp(recent->text.data(), text) != 0) recent = find_entry(text);
     return recent != nullptr ? &recent->name : nullptr;
   }

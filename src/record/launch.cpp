@@ -65,7 +65,7 @@ std::optional<std::string> hydra_launch(const Environment& environment) {
 std::optional<std::string> launch_id(const Environment& environment) {
   // Under mpirun in a Slurm job, only the ranks on other nodes are in a step, so the namespace comes first.
   const bool by_srun = value_of(environment, "PMIX_NAMESPACE").starts_with("slurm.pmix.");
-  const auto slurm = slurm_launch(environment);
+  auto slurm = slurm_launch(environment);
   if (by_srun && slurm) return slurm;
   if (auto pmix = pmix_launch(environment)) return pmix;
   return slurm ? slurm : hydra_launch(environment);

@@ -23,7 +23,7 @@ std::optional<std::int64_t> birth_of_running_process(pid_t process) {
   if (name_end == std::string::npos) return std::nullopt;
   const auto fields = split(std::string_view(*stat).substr(name_end + 2), ' ');
   // proc(5) numbers the fields from 1, and these start at its third.
-  constexpr std::size_t state = 3 - 3;
+  constexpr std::size_t state = 0;
   constexpr std::size_t threads = 20 - 3;
   constexpr std::size_t start_time = 22 - 3;
   if (fields.size() <= start_time) return std::nullopt;

@@ -82,7 +82,7 @@ struct RingView {
   std::size_t capacity = 0;
 
   static RingView of(void* file, std::size_t bytes) {
-    auto* words = static_cast<std::uint64_t*>(file) + ring_words_offset / sizeof(std::uint64_t);
+    auto* words = reinterpret_cast<std::uint64_t*>(static_cast<char*>(file) + ring_words_offset);
     return {static_cast<RingHeader*>(file), words, (bytes - ring_words_offset) / sizeof(std::uint64_t)};
   }
 
