@@ -62,6 +62,7 @@ class Ranks : public RecordTest {
     }
     const Recording recording = recorded();
     std::vector<int> seen;
+    seen.reserve(recording.timeline.lanes.size());
     for (const Lane& lane : recording.timeline.lanes) seen.push_back(lane.rank.value());
     EXPECT_THAT(seen, UnorderedElementsAre(0, 1, 2, 3));
     EXPECT_THAT(recording.warnings, IsEmpty());
