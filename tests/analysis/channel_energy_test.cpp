@@ -196,6 +196,9 @@ TEST_F(OneMeter, TheRefreshPeriodIsNotThePollIntervalNorTheLoadsRhythm) {
   const Channel fast_poll =
       sampled("m", Quantity::power, [](double t) { return std::floor(t / 0.101); }, 10, 0.014);
   EXPECT_NEAR(to_seconds(effective_update_period(fast_poll).value()), 0.101, 0.001);
+  const Channel slow_poll =
+      sampled("m", Quantity::power, [](double t) { return std::floor(t / 0.101); }, 10, 0.06);
+  EXPECT_NEAR(to_seconds(effective_update_period(slow_poll).value()), 0.101, 0.002);
   const Channel square = gauge([](double t) { return std::fmod(t, 1) < 0.5 ? 100 : 200; });
   EXPECT_EQ(effective_update_period(square), 10 * millisecond);
 }

@@ -64,6 +64,13 @@ TEST(MeterTree, ThePartsOfASharedOrSilentMeterCountInItsPlace) {
   EXPECT_THAT(counted(node.report()), ElementsAre("gpu"));
 }
 
+TEST(MeterTree, ADeadTreeIsUnknownAndNotZero) {
+  NodeBuilder node;
+  node.steady("package", 0);
+  node.steady("core", 0, MeterKind::core, "package");
+  EXPECT_EQ(node.report().energy_j, std::nullopt);
+}
+
 TEST(MeterTree, MirrorsAreFoundFromTheirValues) {
   NodeBuilder node;
   const auto die = [&](const std::string& id, double offset) {

@@ -62,8 +62,11 @@ std::optional<Nanos> observed_update_period(const Channel& channel) {
   // Polling moves each by up to one poll, which their mean undoes.
   const Nanos typical = quantile(intervals, is_counter ? 0.5 : 0.25);
   const Nanos poll = poll_interval(channel).value_or(0);
-  const Nanos reach =
-      typical > poll + poll / 2 || is_counter ? std::max(typical / 2, poll + poll / 4) : typical / 2;
+  const auto long_ones =
+      std::ranges::count_if(intervals, [&](Nanos interval) { return interval > 2 * poll + poll / 2; });
+  const bool repeats_values =
+      !is_counter && typical <= poll + poll / 2 && long_ones * 20 > std::ssize(intervals);
+  const Nanos reach = repeats_values ? typical / 2 : std::max(typical / 2, poll + poll / 4);
   double sum = 0;
   double count = 0;
   for (const Nanos interval : intervals) {

@@ -30,6 +30,14 @@ std::vector<Leaf> leaves_of(const Inventory& inventory, const NodeMeters& node) 
   return in_order;
 }
 
+/// A rail may be idle, but if the meter around it shows nothing either, their source is dead.
+bool is_silent_with_its_whole(const Inventory& inventory, const NodeMeters& node, std::size_t index) {
+  const Meter* whole = inventory.find_meter(inventory.meters[index].parent);
+  const MeterEnergy& own = node.energies[index];
+  return whole != nullptr && node.energies[whole - inventory.meters.data()].channel == nullptr &&
+         own.channel != nullptr && own.energy.curve.total() == 0;
+}
+
 }  // namespace
 
 NodeMeters measure_node(const Recording& recording, Interval window) {
@@ -40,7 +48,10 @@ NodeMeters measure_node(const Recording& recording, Interval window) {
   std::vector<bool> has_energy;
   for (const Meter& meter : recording.inventory.meters) {
     node.energies.push_back(meter_energy(recording, meter, window));
-    has_energy.push_back(node.energies.back().channel != nullptr);
+  }
+  for (std::size_t index = 0; index < node.energies.size(); ++index) {
+    if (is_silent_with_its_whole(recording.inventory, node, index)) node.energies[index] = {};
+    has_energy.push_back(node.energies[index].channel != nullptr);
   }
   node.places = place_meters(recording.inventory, has_energy);
   node.leaves = leaves_of(recording.inventory, node);
