@@ -66,11 +66,10 @@ TEST_F(RealData, TheMi300aTraceGivesItsTotalAndBothKernels) {
   EXPECT_NEAR(region_figure(report, "heavy_kernel(float*, float const*)"), 1842.5, 1842.5 * 0.005);
   EXPECT_NEAR(region_figure(report, "light_kernel(float*, float const*)"), 1119.3, 1119.3 * 0.005);
   EXPECT_GT(region_figure(report, "hipLaunchKernel"), 1842.5 + 1119.3 - 1);
-  std::vector<std::string> counted;
-  for (const auto& meter : report.at("meters")) {
-    if (meter.at("counted")) counted.push_back(meter.at("kind"));
-  }
-  EXPECT_THAT(counted, testing::ElementsAre("apu", "apu", "apu", "apu"));
+  std::vector<std::string> kinds;
+  for (const auto& meter : report.at("meters")) kinds.push_back(meter.at("kind"));
+  EXPECT_THAT(kinds, testing::ElementsAre("apu", "apu", "apu", "apu"));
+  for (const auto& warning : report.at("warnings")) EXPECT_NE(warning.at("code"), "metric-not-counted");
 }
 #endif
 

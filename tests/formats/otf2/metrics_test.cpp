@@ -91,6 +91,29 @@ TEST_F(Otf2Metrics, HwmonIsNotCountedAgainUnlessColumnChoosesIt) {
   EXPECT_THAT(error_of([&] { import_recordings(anchor, {.column = "watts"}); }), HasSubstr("energy_count"));
 }
 
+TEST_F(Otf2Metrics, HwmonThatFollowsAKnownMeterIsAFurtherChannelOfIt) {
+  record({"rocm_smi:::current_socket_power:device=0"}, 100e6, 10e6);
+  record({"rocm_smi:::current_socket_power:device=1"}, 102e6, 10e6);
+  record({"coretemp:::hwmon2:power1_input"}, 102.5e6, 10e6);
+  record({"coretemp:::hwmon3:power1_input"}, 99.5e6, 10e6);
+  const auto anchor = writer.finish();
+  const Recording recording = import_recordings(anchor, {}).at(0);
+  EXPECT_THAT(meter_outline(recording), ElementsAre("gpu0", "gpu1"));
+  EXPECT_EQ(recording.inventory.channels.at(1).meter, "gpu0");
+  EXPECT_THAT(recording.inventory.channels.at(1).name, HasSubstr("hwmon3"));
+  EXPECT_THAT(warning_codes(recording), testing::IsEmpty());
+  EXPECT_NEAR(report_of({anchor}).at("energy_j"), 1500 + 1520, 1e-6);
+}
+
+TEST_F(Otf2Metrics, TheSameEnergyOrASecondLookalikeIsNoRepeat) {
+  record({"rocm_smi:::current_socket_power:device=0"}, 100e6, 10e6);
+  record({"coretemp:::hwmon2:power1_input"}, 100e6, 10e6);
+  record({"coretemp:::hwmon3:power1_input"}, 101e6, 10e6);
+  record({"falling", "W", OTF2_METRIC_ABSOLUTE_POINT}, 200, -10);
+  EXPECT_THAT(meter_outline(read()),
+              UnorderedElementsAre("gpu0", "coretemp:::hwmon3:power1_input!", "falling!"));
+}
+
 TEST_F(Otf2Metrics, CrayCountersContainTheRestAndBothDiesShareASensor) {
   for (const auto* name : {"craypm:energy", "craypm:cpu_energy", "craypm:accel0_energy"})
     record({name}, 0, 100);

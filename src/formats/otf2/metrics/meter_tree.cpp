@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/formatted.hpp"
+#include "formats/otf2/metrics/repeated_metrics.hpp"
 #include "formats/otf2/metrics/unknown_metrics.hpp"
 #include "formats/text/characters.hpp"
 
@@ -45,7 +46,7 @@ void exclude_repeats(std::vector<MetricChannel>& metrics, bool apu) {
   const bool grace =
       modules || present(Family::grace, MeterKind::socket) || present(Family::grace, MeterKind::cpu);
   const bool packages = present(Family::rapl, MeterKind::package);
-  for (auto& [name, meaning, channel, exclusion] : metrics) {
+  for (auto& [name, meaning, channel, exclusion, is_repeat] : metrics) {
     if (!exclusion.empty()) continue;
     const bool cray = meaning.family == Family::cray;
     const bool is_gpu = meaning.kind == MeterKind::gpu;
@@ -154,9 +155,11 @@ void add_meters(Recording& recording, std::vector<MetricChannel> metrics) {
   const bool apu = has_model(inventory, "MI300A");
   for (auto& metric : metrics) exclude_implausible(metric);
   exclude_repeats(metrics, apu);
+  join_repeats(metrics);
   choose_among_unknown(metrics, recording.warnings);
   std::ranges::sort(metrics, {}, [](const MetricChannel& metric) {
-    return std::tuple(!metric.exclusion.empty(), metric.meaning.kind, metric.meaning.index, metric.metric);
+    return std::tuple(!metric.exclusion.empty(), metric.meaning.kind, metric.meaning.index, metric.is_repeat,
+                      metric.metric);
   });
   warn_of_exclusions(recording, metrics);
 

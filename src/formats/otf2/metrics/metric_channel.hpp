@@ -14,7 +14,8 @@ struct MetricChannel {
   std::string metric;  ///< Its name, and its scope where that is a part of the node.
   MetricMeaning meaning;
   Channel channel;
-  std::string exclusion;  ///< Why it must not be counted, where that is plain from the metric alone.
+  std::string exclusion;   ///< Why it must not be counted, where that is plain from the metric alone.
+  bool is_repeat = false;  ///< Only its values say which meter it observes.
 };
 
 /// Turns a metric's values into a counter or a gauge with strictly rising times.

@@ -10,16 +10,6 @@
 namespace wattline::formats::otf2 {
 namespace {
 
-/// The same for metrics that are one sensor on different devices.
-std::string series_name(std::string name) {
-  // Grace's rails all are power1_average, and contain each other. So may the sensors of one chip.
-  if (number_matching(name, "power#_average")) return name;
-  const auto chip_end = number_matching(name, "hwmon#:") ? name.rfind(':') : name.size();
-  const auto end = name.begin() + static_cast<std::ptrdiff_t>(chip_end);
-  name.erase(std::remove_if(name.begin(), end, is_digit), end);
-  return name;
-}
-
 std::string largest_series(const std::vector<MetricChannel*>& metrics) {
   constexpr double counter_bonus = 1.1;  // Of a counter and a gauge on one meter, the counter is to win.
   std::map<std::string, double> scores;
@@ -41,6 +31,15 @@ void place_on_gpu(MetricChannel& metric) {
 }
 
 }  // namespace
+
+std::string series_name(std::string name) {
+  // Grace's rails all are power1_average, and contain each other. So may the sensors of one chip.
+  if (number_matching(name, "power#_average")) return name;
+  const auto chip_end = number_matching(name, "hwmon#:") ? name.rfind(':') : name.size();
+  const auto end = name.begin() + static_cast<std::ptrdiff_t>(chip_end);
+  name.erase(std::remove_if(name.begin(), end, is_digit), end);
+  return name;
+}
 
 void choose_among_unknown(std::vector<MetricChannel>& metrics, Warnings& warnings) {
   std::vector<MetricChannel*> unknown;
