@@ -24,7 +24,15 @@ if(NOT TARGET external::zstd OR NOT TARGET external::zlib)
   message(FATAL_ERROR "wattline needs zstd and zlib with their headers (Debian: libzstd-dev zlib1g-dev)")
 endif()
 
-wattline_find_library(otf2 otf2/otf2.h open-trace-format2 otf2)
+# Accelerator location groups and their system tree domains came with OTF2 3.0.
+find_path(otf2_INCLUDE_DIR otf2/otf2.h)
+if(otf2_INCLUDE_DIR)
+  file(STRINGS ${otf2_INCLUDE_DIR}/otf2/OTF2_GeneralDefinitions.h otf2_too_old
+    REGEX "^#define OTF2_VERSION_MAJOR +[0-2]$")
+endif()
+if(NOT otf2_too_old)
+  wattline_find_library(otf2 otf2/otf2.h open-trace-format2 otf2)
+endif()
 if(NOT TARGET external::otf2)
-  message(STATUS "wattline: OTF2 was not found, so this build cannot read Score-P traces")
+  message(STATUS "wattline: OTF2 3.0 or later was not found, so this build cannot read Score-P traces")
 endif()
