@@ -3,9 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <fstream>
 
 #include "sensors/pace.hpp"
 #include "sensors/sysfs/attributes.hpp"
+#include "support/scratch.hpp"
 
 namespace wattline {
 namespace {
@@ -17,6 +19,28 @@ TEST(PolledFile, ReadsRealSysfsFromItsStartEachTime) {
   sysfs::PolledFile file(path);
   std::array<char, 4096> buffer;
   for (int read = 0; read < 3; ++read) EXPECT_EQ(file.read(buffer), *expected);
+}
+
+TEST(PolledFile, FollowsACopyThatIsRewrittenRenamedOverOrSwappedByALink) {
+  const test::Scratch scratch;
+  scratch.write("old/value", "1");
+  scratch.write("new/value", "4");
+  std::filesystem::create_directory_symlink("old", scratch / "link");
+  sysfs::PolledFile renamed_over(scratch / "old/value");
+  sysfs::PolledFile linked(scratch / "link/value");
+  std::array<char, 8> buffer;
+  EXPECT_EQ(renamed_over.read(buffer), "1");
+  EXPECT_EQ(linked.read(buffer), "1");
+  std::ofstream(scratch / "old/value") << "2";
+  EXPECT_EQ(renamed_over.read(buffer), "2");
+
+  std::filesystem::remove(scratch / "link");
+  std::filesystem::create_directory_symlink("new", scratch / "link");
+  for (int read = 0; read < 8; ++read) linked.read(buffer);
+  EXPECT_EQ(linked.read(buffer), "4");
+
+  std::filesystem::rename(scratch.write("next", "3"), scratch / "old/value");
+  EXPECT_EQ(renamed_over.read(buffer), "3");
 }
 
 TEST(CpuList, HasRangesAndRefusesNonsense) {

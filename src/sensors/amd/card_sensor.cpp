@@ -73,11 +73,17 @@ class CardSensor final : public Sensor {
     const Nanos started = monotonic_now();
     const bool slow_is_due = started >= next_slow_read_;
     if (previous_ && (slow_is_due || !fast_.in_table.empty())) read_table();
-    read_group(fast_, samples);
+    sample_table(fast_, samples);
+    if (started >= next_hwmon_read_) {
+      read_files(fast_, samples);
+      // Beside the table's counter and power, hwmon is only a check and a fallback.
+      if (fast_.in_table.size() == 2) next_hwmon_read_ = started + 60 * millisecond;
+    }
     budget_.spent(monotonic_now() - started);
     if (!slow_is_due) return;
     next_slow_read_ = started + telemetry_interval;
-    read_group(slow_, samples);
+    sample_table(slow_, samples);
+    read_files(slow_, samples);
     if (throttle_) samples.push_back(sample_of(*throttle_, throttle_reasons(*previous_, metrics_)));
     if (previous_ && failure_.empty()) previous_ = metrics_;
   }
@@ -92,9 +98,12 @@ class CardSensor final : public Sensor {
     failure_ = parsed ? "" : (bytes ? "the table was cut short or malformed" : errno_text(cause));
   }
 
-  void read_group(Group& group, std::vector<Sample>& samples) {
+  void sample_table(const Group& group, std::vector<Sample>& samples) const {
     for (const auto& [member, channel] : group.in_table)
       samples.push_back(sample_of(channel, metrics_.*member));
+  }
+
+  static void read_files(Group& group, std::vector<Sample>& samples) {
     for (sysfs::NumberFile& file : group.files) samples.push_back(file.read());
   }
 
@@ -112,6 +121,7 @@ class CardSensor final : public Sensor {
   Group fast_;
   Group slow_;
   std::optional<ChannelIndex> throttle_;
+  Nanos next_hwmon_read_ = 0;
   Nanos next_slow_read_ = 0;
   ReadBudget budget_{100, 20 * millisecond};
 };

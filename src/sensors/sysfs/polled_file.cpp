@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -14,19 +15,35 @@
 namespace wattline::sysfs {
 
 std::optional<std::string_view> PolledFile::read(std::span<char> buffer) {
+  if (kind_ == Kind::copy && kept_open_ && was_replaced()) {
+    kind_ = Kind::fleeting;
+    kept_open_.reset();
+  }
   UniqueFd file = kept_open_ ? std::move(kept_open_) : UniqueFd(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return std::nullopt;
-  if (!on_sysfs_) {
-    struct statfs system{};
-    on_sysfs_ = ::fstatfs(file.get(), &system) == 0 && system.f_type == SYSFS_MAGIC;
-  }
-  // sysfs renders a value afresh for each read at offset 0. A pipe in a copied tree has no offsets.
-  const ssize_t size = *on_sysfs_ ? ::pread(file.get(), buffer.data(), buffer.size(), 0)
-                                  : ::read(file.get(), buffer.data(), buffer.size());
+  if (kind_ == Kind::unknown) kind_ = classify(file.get());
+  const ssize_t size = kind_ == Kind::fleeting ? ::read(file.get(), buffer.data(), buffer.size())
+                                               : ::pread(file.get(), buffer.data(), buffer.size(), 0);
   if (size < 0) return std::nullopt;
-  // Elsewhere a file may be replaced by a rename, which an open descriptor would never see.
-  if (*on_sysfs_) kept_open_ = std::move(file);
+  if (kind_ != Kind::fleeting) kept_open_ = std::move(file);
   return std::string_view(buffer.data(), size);
+}
+
+PolledFile::Kind PolledFile::classify(int file) {
+  if (struct statfs system{}; ::fstatfs(file, &system) == 0 && system.f_type == SYSFS_MAGIC)
+    return Kind::sysfs;
+  struct stat status{};
+  if (::fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) return Kind::fleeting;
+  inode_ = status.st_ino;
+  return Kind::copy;
+}
+
+bool PolledFile::was_replaced() {
+  // Only the path shows that a folder or link above the file was swapped, but walking it is what costs.
+  const bool by_path = ++checks_ % 8 == 0;
+  struct stat status{};
+  const int result = by_path ? ::stat(path_.c_str(), &status) : ::fstat(kept_open_.get(), &status);
+  return result != 0 || status.st_nlink == 0 || status.st_ino != inode_;
 }
 
 Sample NumberFile::read() {

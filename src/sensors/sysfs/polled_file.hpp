@@ -21,9 +21,21 @@ class PolledFile {
   std::optional<std::string_view> read(std::span<char> buffer);
 
  private:
+  enum class Kind {
+    unknown,
+    sysfs,     ///< Rendered afresh for each read at offset 0.
+    copy,      ///< Kept open like one of sysfs, until it is seen to have been replaced.
+    fleeting,  ///< A pipe, or a file that is updated by renaming another over it.
+  };
+
+  Kind classify(int file);
+  bool was_replaced();
+
   std::filesystem::path path_;
   UniqueFd kept_open_;
-  std::optional<bool> on_sysfs_;
+  Kind kind_ = Kind::unknown;
+  std::uint64_t inode_ = 0;
+  unsigned checks_ = 0;
 };
 
 /// A polled file that starts with a number that is not negative.

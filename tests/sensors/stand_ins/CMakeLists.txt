@@ -4,6 +4,8 @@ find_path(WATTLINE_NVML_INCLUDE_DIR nvml.h
 set(stand_in_dir ${CMAKE_CURRENT_BINARY_DIR})
 set(stand_in_dir ${stand_in_dir} PARENT_SCOPE)
 add_custom_target(stand_ins)
+# Their CPU time counts towards the recorder's in the benchmark.
+add_compile_options(-O2)
 
 function(add_stand_in target folder name)
   add_library(${target} SHARED ${ARGN})
