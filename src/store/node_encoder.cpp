@@ -86,6 +86,10 @@ NodeEncoder::NodeEncoder(NodeEncoder&&) noexcept = default;
 NodeEncoder& NodeEncoder::operator=(NodeEncoder&&) noexcept = default;
 NodeEncoder::~NodeEncoder() = default;
 
+void NodeEncoder::revise_meters(const std::vector<Meter>& meters) {
+  state_->writer.append(state_->bytes, {ChunkType::inventory}, encode_inventory({.meters = meters}));
+}
+
 void NodeEncoder::add_reading(ChannelIndex channel, Nanos time, std::int64_t raw) {
   PendingChannel& pending = state_->channels.at(channel);
   pending.readings.add(time, raw);

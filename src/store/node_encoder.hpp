@@ -28,6 +28,9 @@ class NodeEncoder {
   NodeEncoder& operator=(NodeEncoder&&) noexcept;
   ~NodeEncoder();
 
+  /// Replaces the inventory's meters of the same ids, for the whole recording.
+  void revise_meters(const std::vector<Meter>& meters);
+
   void add_reading(ChannelIndex channel, Nanos time, std::int64_t raw);
   void add_failure(ChannelIndex channel, Nanos time, std::string_view reason);
 

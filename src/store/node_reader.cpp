@@ -106,7 +106,10 @@ class NodeReader {
 
   void take_inventory(Inventory more) {
     append(recording_.inventory.devices, more.devices);
-    append(recording_.inventory.meters, more.meters);
+    for (Meter& meter : more.meters) {
+      Meter* known = recording_.inventory.find_meter(meter.id);
+      (known != nullptr ? *known : recording_.inventory.meters.emplace_back()) = std::move(meter);
+    }
     append(recording_.inventory.channels, more.channels);
     append(recording_.inventory.absent, more.absent);
     has_inventory_ = true;
