@@ -3,13 +3,15 @@
 #include <wattline/wattline.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 
-#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
+#include "sensors/stand_ins/gpu_activity.hpp"
+#include "simulated_nodes.hpp"
 #include "support/comparison.hpp"
 
 namespace wattline::benchmarks {
@@ -53,34 +55,23 @@ void be_the_program() {
   std::printf("%f %f", kilobytes, static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
 }
 
-/// Two packages, each with its cores and memory.
-void make_rapl_tree(const fs::path& sysroot) {
-  for (int package = 0; package < 2; ++package) {
-    const std::string name = formatted("package-{}", package);
-    for (const auto& [suffix, domain] : {std::pair{"", name.c_str()}, {":0", "core"}, {":1", "dram"}}) {
-      const fs::path zone = sysroot / formatted("sys/class/powercap/intel-rapl:{}{}", package, suffix);
-      fs::create_directories(zone);
-      const bool written = replace_file(zone / "name", domain) &&
-                           replace_file(zone / "energy_uj", "1000\n") &&
-                           replace_file(zone / "max_energy_range_uj", "262143328850\n") &&
-                           replace_file(zone / "constraint_0_power_limit_uw", "200000000\n");
-      if (!written) throw Error::in_file(zone.string(), "cannot write it");
-    }
-  }
-}
-
 int compare(const fs::path& folder) {
   Scorecard card("Recorder, with all its processes, from start to summary");
   const std::string self = fs::read_symlink("/proc/self/exe");
   card.figure("an empty loop that wakes every 10 ms", 100 * run_program({self, "loop"}).cpu_s / seconds,
               "% of a core");
 
-  fs::create_directory(folder / "CPU-time model");
-  make_rapl_tree(folder / "six RAPL zones");
-  for (const std::string source : {"CPU-time model", "six RAPL zones"}) {
+  const fs::path stand_ins = WATTLINE_STAND_IN_DIR;
+  if (!stand_ins.empty()) ::setenv("LD_LIBRARY_PATH", stand_ins.c_str(), 1);
+  for (const auto& [source, sysroot, nvidia_gpus] : make_simulated_nodes(folder)) {
+    if (!nvidia_gpus.empty() && stand_ins.empty()) {
+      std::printf("  %s: skipped, since the stand-in for NVML needs nvml.h\n", source.c_str());
+      continue;
+    }
+    ::setenv(stand_in::settings_variable, nvidia_gpus.c_str(), 1);
     const Usage usage =
         run_program({"sh", "-c", "exec \"$@\" 2>/dev/null", "sh", WATTLINE_COMMAND, "record", "--force", "-o",
-                     folder / "run", "--sysroot", folder / source, "--", self, "program"},
+                     folder / "run", "--sysroot", sysroot, "--", self, "program"},
                     folder / "output");
     const std::string output = read_file(folder / "output").value();
     const auto printed = split(output, ' ');

@@ -8,6 +8,7 @@
 
 #include "record/sensor_thread.hpp"
 #include "sensors/discovery.hpp"
+#include "sensors/topology/job_share.hpp"
 
 namespace wattline {
 namespace {
@@ -99,7 +100,10 @@ SensorSurvey survey_this_node(const std::filesystem::path& sysroot) {
   collect(threads, end, recording.inventory.channels);
 
   const std::scoped_lock lock(costs->mutex);
-  return survey_sensors(recording, costs->times);
+  SensorSurvey survey = survey_sensors(recording, costs->times);
+  for (Warning& warning : doubts_about_gpus(current_environment(), recording.inventory))
+    survey.warnings.push_back(std::move(warning));
+  return survey;
 }
 
 }  // namespace wattline

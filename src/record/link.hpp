@@ -23,7 +23,7 @@ struct Message {
     hello,        ///< `text` is the launch id, empty for none.
     welcome,      ///< `text` is the ring folder, empty for none; `number` is the tick source.
     refused,      ///< `text` says why.
-    ready,        ///< `number` is the process id, zero for none.
+    ready,        ///< `number` is the process id, zero for none; `text` has the rank's variables.
     go,           ///< `time` is the start.
     started,      ///< The exec succeeded.
     not_started,  ///< Like `ended`, for an exec that failed.

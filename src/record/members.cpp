@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "record/process_state.hpp"
+#include "record/provenance.hpp"
 
 namespace wattline {
 
@@ -67,6 +68,7 @@ void Members::handle(Member& member, const Message& message, NodeRecording& reco
     member.link.send({.type = Type::refused, .text = run_is_being_written(target_).what()});
     member.stage = Stage::gone;
   } else if (message.type == Type::ready) {
+    recording.admit_rank(unpack_variables(message.text));
     member.program = static_cast<pid_t>(message.number);
     member.program_birth = birth_of_running_process(member.program);
     if (member.program > 0) recording.sampler().follow_process(member.program);

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
+#include "record/provenance.hpp"
 #include "record/recorder.hpp"
 #include "record/ring_folder.hpp"
 #include "record/run_claim.hpp"
@@ -63,7 +64,8 @@ Nanos Membership::announce(pid_t program) {
   if (early_failure_) {
     note_failure(early_failure_);
   } else {
-    link_.send({.type = Type::ready, .number = program});
+    link_.send(
+        {.type = Type::ready, .text = pack_allowed_variables(current_environment()), .number = program});
     const auto answer = link_.receive();
     if (answer && answer->type == Type::go) return answer->time;
     note_failure(answer);

@@ -4,7 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
+#include "record/default_interval.hpp"
 #include "record/event_clock.hpp"
+#include "sensors/topology/job_share.hpp"
 
 namespace wattline {
 namespace {
@@ -15,17 +17,24 @@ constexpr std::size_t largest_flush_bytes = std::size_t{512} << 10;
 /// Beyond this the rings are left to fill, so that probes count what a hung file system costs.
 constexpr std::size_t largest_backlog_bytes = std::size_t{256} << 20;
 
+Provenance with_interval(Provenance provenance, Nanos interval) {
+  provenance.properties["interval_s"] = formatted("{}", to_seconds(interval));
+  return provenance;
+}
+
 }  // namespace
 
 NodeRecording::NodeRecording(const RecordOptions& options, const Provenance& provenance, RunClaim& claim,
                              NodeSensors sensors)
     : claim_(claim),
+      interval_(options.interval.value_or(default_interval(sensors.inventory))),
+      inventory_(std::move(sensors.inventory)),
       tick_source_(choose_tick_source(options.sysroot)),
-      encoder_(provenance, sensors.inventory),
-      sampler_(encoder_, std::move(sensors.sensors), sensors.inventory.channels, options.interval) {
+      encoder_(with_interval(provenance, interval_), inventory_),
+      sampler_(encoder_, std::move(sensors.sensors), inventory_.channels, interval_) {
   add_clock_pairs(encoder_, tick_source_);
   try {
-    if (!options.command.empty()) rings_.emplace(encoder_, sensors.inventory.devices, tick_source_);
+    if (!options.command.empty()) rings_.emplace(encoder_, inventory_.devices, tick_source_);
   } catch (const Error& error) {
     warn({"no-ring", formatted("regions were not recorded: {}", error.what())});
   }
@@ -54,11 +63,20 @@ void NodeRecording::write_now() {
   }
 }
 
+void NodeRecording::admit_rank(const Environment& environment) {
+  const std::vector<Meter> admitted = admit_visible_gpus(environment, inventory_);
+  if (!admitted.empty()) encoder_.revise_meters(admitted);
+  for (const Warning& warning : doubts_about_gpus(environment, inventory_)) {
+    if (warned_of_.insert(warning.code).second) warn(warning);
+  }
+}
+
 void NodeRecording::note_exit(pid_t process, std::uint64_t ticks) {
   if (rings_) rings_->note_exit(process, ticks);
 }
 
 Nanos NodeRecording::advance() {
+  sampler_.watch();
   if (rings_ && (!writer_ || writer_->backlog_bytes() < largest_backlog_bytes)) rings_->drain();
   if (writer_) {
     check_writer();

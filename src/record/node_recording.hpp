@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "record/file_writer.hpp"
@@ -28,6 +29,8 @@ class NodeRecording {
   /// Waits until what is known so far is in the file, but not for a file system that hangs.
   void write_now();
 
+  /// Counts the GPUs that a rank with these variables can use, beside those of the earlier ranks.
+  void admit_rank(const Environment& environment);
   void mark_start(Nanos time) { encoder_.mark_start(time); }
   void mark_end(Nanos time, std::optional<int> status) { encoder_.mark_end(time, status); }
   void note_exit(pid_t process, std::uint64_t ticks);
@@ -42,6 +45,9 @@ class NodeRecording {
   void check_writer() const;
 
   RunClaim& claim_;
+  Nanos interval_;
+  Inventory inventory_;
+  std::set<std::string> warned_of_;
   wire::TickSource tick_source_;
   NodeEncoder encoder_;
   Sampler sampler_;

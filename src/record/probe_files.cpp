@@ -9,6 +9,7 @@
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
+#include "record/provenance.hpp"
 
 namespace wattline {
 namespace {
@@ -56,15 +57,8 @@ bool ProbedProcess::alive() const {
 }
 
 Environment ProbedProcess::variables() const {
-  const std::string copy(file().variables, sizeof(file().variables));
-  Environment found;
-  for (std::string_view rest = copy; !rest.empty() && rest.front() != '\0';) {
-    const std::string_view entry = rest.substr(0, rest.find('\0'));
-    const auto equals = entry.find('=');
-    if (equals != std::string_view::npos) found.emplace(entry.substr(0, equals), entry.substr(equals + 1));
-    rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
-  }
-  return found;
+  // A copy, since the process can still write to it.
+  return unpack_variables(std::string(file().variables, sizeof(file().variables)));
 }
 
 Mapping adopt_ring(const std::filesystem::path& folder, std::uint64_t number) {

@@ -46,6 +46,7 @@ constexpr auto allowed = std::to_array<std::string_view>({
     "SLURM_NTASKS",
     "SLURM_CPUS_PER_TASK",
     "SLURM_CPUS_ON_NODE",
+    "SLURM_GPUS_ON_NODE",
     "PBS_JOBID",
     "LSB_JOBID",
     // Threads
@@ -74,6 +75,25 @@ std::span<const std::string_view> allowed_variables() {
   return allowed;
 }
 
+std::string pack_allowed_variables(const Environment& environment) {
+  std::string packed;
+  for (const std::string_view name : allowed) {
+    if (const auto found = environment.find(name); found != environment.end())
+      packed += found->first + '=' + found->second + '\0';
+  }
+  return packed;
+}
+
+Environment unpack_variables(std::string_view packed) {
+  Environment found;
+  for (const std::string_view entry : split(packed, '\0')) {
+    if (entry.empty()) break;
+    const auto equals = entry.find('=');
+    if (equals != std::string_view::npos) found.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return found;
+}
+
 Provenance describe_recording(const RecordOptions& options, const std::string& step,
                               const Environment& environment) {
   utsname system{};
@@ -89,7 +109,6 @@ Provenance describe_recording(const RecordOptions& options, const std::string& s
   properties["kernel"] = system.release;
   properties["architecture"] = system.machine;
   properties["cpus"] = formatted("{}", ::sysconf(_SC_NPROCESSORS_ONLN));
-  properties["interval_s"] = formatted("{}", to_seconds(options.interval));
   if (const auto model = cpu_model()) properties["cpu_model"] = *model;
   if (options.sysroot != "/") properties["sysroot"] = options.sysroot.string();
   std::error_code error;

@@ -13,6 +13,11 @@ namespace wattline {
 /// secret.
 std::span<const std::string_view> allowed_variables();
 
+/// As NAME=VALUE, each ended by a null.
+std::string pack_allowed_variables(const Environment& environment);
+/// An empty entry ends the list.
+Environment unpack_variables(std::string_view packed);
+
 Provenance describe_recording(const RecordOptions& options, const std::string& step,
                               const Environment& environment);
 

@@ -1,5 +1,6 @@
 #include "record/recorder.hpp"
 
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -29,6 +30,8 @@ void become_recorder(const std::vector<int>& kept_descriptors) {
   ::sigprocmask(SIG_BLOCK, &all, nullptr);
   ::setsid();
   ::prctl(PR_SET_NAME, "wattline-record");
+  // A heap for each sensor's thread would scatter what one wake-up touches over many pages.
+  ::mallopt(M_ARENA_MAX, 1);
   drop_inherited_descriptors(kept_descriptors);
   // It takes a descriptor for each rank, and for each process with regions.
   rlimit limit{};

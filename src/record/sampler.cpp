@@ -1,9 +1,8 @@
 #include "record/sampler.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
@@ -21,8 +20,10 @@ bool is_stuck(const SensorThread& thread) {
 Sampler::Sampler(NodeEncoder& encoder, std::vector<std::unique_ptr<Sensor>> sensors,
                  std::vector<Channel> channels, Nanos interval)
     : encoder_(encoder), channels_(std::make_shared<const std::vector<Channel>>(std::move(channels))) {
+  const auto bell = std::make_shared<Doorbell>();
   for (auto& sensor : sensors)
-    threads_.push_back(SensorThread::start(std::move(sensor), interval, channels_));
+    threads_.push_back(SensorThread::start(std::move(sensor), interval, channels_, bell));
+  shared_.emplace(threads_, bell);
 }
 
 Sampler::~Sampler() {
@@ -60,7 +61,10 @@ void Sampler::finish() {
   const Nanos began = monotonic_now();
   for (const auto& thread : threads_) thread->wind_down();
   const auto done = [](const auto& thread) { return thread->ended() || is_stuck(*thread); };
-  while (!std::ranges::all_of(threads_, done) && monotonic_now() - began < longest_wait) ::usleep(1000);
+  for (Nanos waited = 0; !std::ranges::all_of(threads_, done) && waited < longest_wait;
+       waited = monotonic_now() - began) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(millisecond + waited / 8));
+  }
 
   std::vector<std::shared_ptr<SensorThread>> silent;
   for (const auto& thread : threads_) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "record/sensor_thread.hpp"
+#include "record/shared_thread.hpp"
 #include "store/node_encoder.hpp"
 
 namespace wattline {
@@ -20,6 +22,8 @@ class Sampler {
   Sampler& operator=(const Sampler&) = delete;
   ~Sampler();
 
+  /// A sensor that hangs on the shared thread delays the others until the next call of this.
+  void watch() { shared_->replace_if_stalled(); }
   void follow_process(pid_t process);
   /// Asks every sensor for a reading now, and gives the time to pass to `has_answered`.
   Nanos request_readings();
@@ -36,6 +40,7 @@ class Sampler {
   NodeEncoder& encoder_;
   SensorThread::Channels channels_;
   std::vector<std::shared_ptr<SensorThread>> threads_;
+  std::optional<SharedThread> shared_;
 };
 
 }  // namespace wattline

@@ -1,11 +1,8 @@
 #include "record/sensor_thread.hpp"
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <exception>
+#include <iterator>
 #include <thread>
 #include <utility>
 
@@ -21,18 +18,28 @@ Nanos allowance_for(const Channel& channel) {
 }  // namespace
 
 std::shared_ptr<SensorThread> SensorThread::start(std::unique_ptr<Sensor> sensor, Nanos interval,
-                                                  Channels channels) {
-  auto shared = std::make_shared<SensorThread>(std::move(sensor), interval, std::move(channels));
-  std::thread([shared] { shared->run(); }).detach();
-  return shared;
+                                                  Channels channels, std::shared_ptr<Doorbell> shared_bell) {
+  auto self = std::make_shared<SensorThread>(std::move(sensor), interval, std::move(channels),
+                                             std::move(shared_bell));
+  std::thread([self] { self->run(); }).detach();
+  return self;
 }
 
-SensorThread::SensorThread(std::unique_ptr<Sensor> sensor, Nanos interval, Channels channels)
-    : sensor_(std::move(sensor)), interval_(interval), channels_(std::move(channels)) {}
+SensorThread::SensorThread(std::unique_ptr<Sensor> sensor, Nanos interval, Channels channels,
+                           std::shared_ptr<Doorbell> shared_bell)
+    : sensor_(std::move(sensor)),
+      interval_(interval),
+      channels_(std::move(channels)),
+      shared_bell_(std::move(shared_bell)) {}
 
-void SensorThread::hurry() {
-  ++calls_;
-  ::syscall(SYS_futex, &calls_, FUTEX_WAKE_PRIVATE, 1);
+void SensorThread::read_if_shared() {
+  const std::unique_lock turn(turn_, std::try_to_lock);
+  if (turn && shared_) read();
+}
+
+void SensorThread::stop_sharing() {
+  quick_reads_ = 0;
+  if (shared_.exchange(false)) hurry();
 }
 
 void SensorThread::wind_down() {
@@ -47,7 +54,11 @@ std::optional<Nanos> SensorThread::reading_since() const {
 
 std::vector<Sample> SensorThread::take_samples() {
   const std::lock_guard lock(mutex_);
-  return std::exchange(samples_, {});
+  // The buffer stays, so that the reader need not grow a new one.
+  std::vector<Sample> taken(std::make_move_iterator(samples_.begin()),
+                            std::make_move_iterator(samples_.end()));
+  samples_.clear();
+  return taken;
 }
 
 std::vector<ChannelIndex> SensorThread::channels() const {
@@ -57,13 +68,18 @@ std::vector<ChannelIndex> SensorThread::channels() const {
 
 void SensorThread::run() {
   while (true) {
-    const std::uint32_t calls_seen = calls_;
+    const std::uint32_t rings_seen = bell_.rings();
     if (winding_down_) break;
-    read();
-    // Deadlines that a slow read has missed are skipped, not made up for.
-    const Nanos period = std::max(microsecond, sensor_->interval(interval_));
-    sleep_until(next_multiple(monotonic_now(), period), calls_seen);
+    {
+      const std::lock_guard turn(turn_);
+      read();
+      if (shared_bell_ && quick_reads_ >= quick_reads_needed_ && !shared_.exchange(true))
+        shared_bell_->ring();
+    }
+    bell_.sleep_until(shared_ ? never : due(), rings_seen);
   }
+  const std::lock_guard turn(turn_);
+  shared_ = false;
   read();
   await_counters();
   ended_ = true;
@@ -87,6 +103,22 @@ void SensorThread::read() {
   }
   last_read_began_ = began;
   reading_since_ = 0;
+  const Nanos now = monotonic_now();
+  period_ = std::max(microsecond, sensor_->interval(interval_));
+  // Deadlines that a slow read has missed are skipped, not made up for.
+  due_ = next_multiple(now, period_);
+  judge(now - began);
+}
+
+void SensorThread::judge(Nanos cost) {
+  const Nanos tick = std::min(interval_, 10 * millisecond);
+  if (shared_ && cost > tick / 8) {
+    // Ever more proof keeps out a sensor that is slow now and then. The limit lets one that was merely
+    // preempted come back.
+    quick_reads_needed_ = std::min(4 * quick_reads_needed_, 256);
+    stop_sharing();
+  }
+  quick_reads_ = cost <= tick / 32 ? std::min(quick_reads_ + 1, quick_reads_needed_) : 0;
 }
 
 /// A counter shows energy only up to its last refresh, so the end of the run lies between two of its steps.
@@ -95,8 +127,9 @@ void SensorThread::await_counters() {
   std::erase_if(awaited, [&](const Sample& sample) {
     return !sample.failure.empty() || channels_->at(sample.channel).quantity != Quantity::energy;
   });
-  while (!awaited.empty()) {
-    sleep_until(monotonic_now() + std::min(interval_, 5 * millisecond), calls_);
+  const Nanos longest_pause = std::min(interval_, 25 * millisecond);
+  for (Nanos pause = 5 * millisecond; !awaited.empty(); pause = std::min(2 * pause, longest_pause)) {
+    bell_.sleep_until(monotonic_now() + std::min(pause, longest_pause), bell_.rings());
     read();
     const Nanos now = monotonic_now();
     std::erase_if(awaited, [&](const Sample& first) {
@@ -106,15 +139,6 @@ void SensorThread::await_counters() {
       return std::ranges::any_of(latest_, moved) ||
              now - first.time > allowance_for((*channels_)[first.channel]);
     });
-  }
-}
-
-void SensorThread::sleep_until(Nanos deadline, std::uint32_t calls_seen) {
-  // std::condition_variable follows the wall clock before glibc 2.30, and that clock can step.
-  const timespec until{deadline / second, deadline % second};
-  while (calls_ == calls_seen && monotonic_now() < deadline) {
-    ::syscall(SYS_futex, &calls_, FUTEX_WAIT_BITSET_PRIVATE, calls_seen, &until, nullptr,
-              FUTEX_BITSET_MATCH_ANY);
   }
 }
 

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
 
+#include "record/doorbell.hpp"
 #include "sensors/sensor.hpp"
 
 namespace wattline {
+
+inline constexpr Nanos never = std::numeric_limits<Nanos>::max();
 
 /// The next multiple of `period`. Threads that keep to these wake together, which costs the CPU less.
 constexpr Nanos next_multiple(Nanos after, Nanos period) {
@@ -22,15 +25,25 @@ class SensorThread {
  public:
   using Channels = std::shared_ptr<const std::vector<Channel>>;
 
+  /// With the bell of a `SharedThread`, it leaves the scheduled reads to that while they are quick.
   static std::shared_ptr<SensorThread> start(std::unique_ptr<Sensor> sensor, Nanos interval,
-                                             Channels channels);
-  SensorThread(std::unique_ptr<Sensor> sensor, Nanos interval, Channels channels);
+                                             Channels channels, std::shared_ptr<Doorbell> shared_bell = {});
+  SensorThread(std::unique_ptr<Sensor> sensor, Nanos interval, Channels channels,
+               std::shared_ptr<Doorbell> shared_bell);
 
   void follow_process(pid_t process) { sensor_->follow_process(process); }
   /// Asks for a read now, off the schedule.
-  void hurry();
+  void hurry() { bell_.ring(); }
   /// Asks for a read now, and for more until each energy counter has moved again. Then the thread ends.
   void wind_down();
+
+  bool is_shared() const { return shared_; }
+  Nanos period() const { return period_; }
+  Nanos due() const { return due_; }
+  /// Reads on the calling thread, unless the sensor's own is in charge.
+  void read_if_shared();
+  /// Puts its own thread in charge until it has proved quick again.
+  void stop_sharing();
 
   /// Whether a read that began at or after `time` has returned.
   bool has_read_since(Nanos time) const { return last_read_began_ >= time; }
@@ -45,15 +58,23 @@ class SensorThread {
  private:
   void run();
   void read();
+  void judge(Nanos cost);
   void await_counters();
-  void sleep_until(Nanos deadline, std::uint32_t calls_seen);
 
   std::unique_ptr<Sensor> sensor_;
   Nanos interval_;
   Channels channels_;
-  std::vector<Sample> latest_;  ///< The thread's own.
+  std::shared_ptr<Doorbell> shared_bell_;
 
-  std::atomic<std::uint32_t> calls_ = 0;  ///< A futex, raised to wake the thread.
+  std::mutex turn_;  ///< Held by the thread that reads. It guards the next two.
+  std::vector<Sample> latest_;
+  int quick_reads_needed_ = 3;
+
+  Doorbell bell_;
+  std::atomic<int> quick_reads_ = 0;  ///< In a row.
+  std::atomic<bool> shared_ = false;
+  std::atomic<Nanos> period_ = 0;
+  std::atomic<Nanos> due_ = 0;
   std::atomic<bool> winding_down_ = false;
   std::atomic<bool> ended_ = false;
   std::atomic<Nanos> reading_since_ = 0;

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <thread>
 
+#include "record/default_interval.hpp"
 #include "record/recorded_run.hpp"
 #include "store/node_reader.hpp"
 
@@ -16,6 +18,8 @@ using namespace testing;
 struct Dial {
   std::atomic<int> reads = 0;
   std::atomic<bool> hung = false;
+  std::atomic<Nanos> read_time = 0;
+  std::atomic<std::thread::id> reader;
   /// The value moves on by one after this many reads.
   std::atomic<int> reads_per_step = 1;
 };
@@ -25,6 +29,8 @@ class DialSensor : public Sensor {
   DialSensor(ChannelIndex channel, std::shared_ptr<Dial> dial) : channel_(channel), dial_(std::move(dial)) {}
 
   void read(std::vector<Sample>& samples) override {
+    dial_->reader = std::this_thread::get_id();
+    std::this_thread::sleep_for(std::chrono::nanoseconds(dial_->read_time));
     const int count = dial_->reads++;
     while (dial_->hung) ::usleep(1000);
     samples.push_back({channel_, monotonic_now(), count / dial_->reads_per_step});
@@ -43,6 +49,8 @@ class Sampling : public Test {
     sensors.push_back(std::make_unique<DialSensor>(1, slow));
     sampler.emplace(encoder, std::move(sensors), inventory.channels, interval);
   }
+
+  bool share_a_thread() const { return fast->reads > 0 && fast->reader.load() == slow->reader.load(); }
 
   Recording finish() {
     sampler->finish();
@@ -75,6 +83,48 @@ TEST_F(Sampling, AHungSensorDelaysNoOtherAndIsAbandoned) {
   EXPECT_THAT(channels[1].failures, SizeIs(1));
   EXPECT_THAT(recording.warnings, ElementsAre(AllOf(Field(&Warning::code, "sensor-abandoned"),
                                                     Field(&Warning::message, HasSubstr("slow")))));
+}
+
+TEST_F(Sampling, QuickSensorsShareAThreadUntilOneProvesSlow) {
+  start(10 * millisecond);
+  ASSERT_TRUE(eventually([&] { return share_a_thread(); }));
+  slow->read_time = 5 * millisecond;
+  const int reads = slow->reads;
+  ASSERT_TRUE(eventually([&] { return slow->reads > reads + 5; }));
+  EXPECT_FALSE(share_a_thread());
+  slow->read_time = 0;
+  EXPECT_TRUE(eventually([&] { return share_a_thread(); }));
+  EXPECT_THAT(finish().warnings, IsEmpty());
+}
+
+TEST_F(Sampling, ASensorThatHangsOnTheSharedThreadIsLeftBehindAndMayRecover) {
+  start(10 * millisecond);
+  ASSERT_TRUE(eventually([&] { return share_a_thread(); }));
+  const auto goes_on = [&](const Dial& dial) {
+    const int reads = dial.reads;
+    return eventually([&] {
+      sampler->watch();
+      return dial.reads > reads + 10;
+    });
+  };
+  slow->hung = true;
+  EXPECT_TRUE(goes_on(*fast));
+  slow->hung = false;
+  EXPECT_TRUE(goes_on(*slow));
+  EXPECT_THAT(finish().warnings, IsEmpty());
+}
+
+TEST(DefaultInterval, IsRelaxedWhereSensorsAreSlowOrMany) {
+  const auto for_channels = [](std::size_t count, Nanos refresh) {
+    Inventory inventory{.channels =
+                            std::vector(count, Channel{.quantity = Quantity::energy, .model = {refresh}})};
+    inventory.channels.push_back({.quantity = Quantity::power_cap});
+    return default_interval(inventory) / millisecond;
+  };
+  EXPECT_EQ(for_channels(8, millisecond), 10);
+  EXPECT_EQ(for_channels(9, millisecond), 23);
+  EXPECT_EQ(for_channels(1, 20 * millisecond), 10);
+  EXPECT_EQ(for_channels(1, 100 * millisecond), 23);
 }
 
 TEST_F(Sampling, GoesOnAfterTheEndUntilACounterHasMoved) {

@@ -25,7 +25,7 @@ Meter meter_of(const amd::Card& card, const Inventory& inventory) {
   if (card.is_integrated() && has_meter_of_kind(inventory, MeterKind::package)) {
     set_aside(meter, "the CPU package, which is the same chip");
   } else if (card.closed_to_job && !card.is_integrated()) {
-    meter.exclusion = "not open to this job";
+    meter.exclusion = closed_to_job;
   }
   return meter;
 }

@@ -1,12 +1,14 @@
 #include "sensors/topology/job_share.hpp"
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "sensors/sources.hpp"
 #include "sensors/sysfs/attributes.hpp"
+#include "sensors/topology/overlap.hpp"
 #include "sensors/visibility.hpp"
 
 namespace wattline {
@@ -17,25 +19,25 @@ std::string_view variable(const Environment& environment, std::string_view name)
   return found == environment.end() ? std::string_view() : found->second;
 }
 
+constexpr std::string_view hidden_from_cuda = "not in CUDA_VISIBLE_DEVICES";
+constexpr std::string_view hidden_from_rocm = "not in ROCR_, HIP_ or CUDA_VISIBLE_DEVICES";
+
 /// A card counts, once, if any of its dies, partitions or MIG instances is visible.
-void exclude_hidden_gpus(const Environment& environment, Inventory& inventory) {
-  if (is_cuda_order_unknown(inventory.devices, environment)) {
-    inventory.absent.push_back({source_name::nvml,
-                                "the GPUs are of different models, so the indices in CUDA_VISIBLE_DEVICES "
-                                "cannot be matched to them and "
-                                "all are counted",
-                                "list UUIDs there, or set CUDA_DEVICE_ORDER=PCI_BUS_ID"});
-  }
+std::set<std::string> meters_in_view(const Environment& environment, const Inventory& inventory) {
   const auto visible = visible_devices(inventory.devices, environment);
-  if (!visible) return;
+  std::set<std::string> meters;
+  for (const Device& device : inventory.devices) {
+    if (!visible || std::ranges::count(*visible, device.id) > 0) meters.insert(device.meter);
+  }
+  return meters;
+}
+
+void exclude_hidden_gpus(const Environment& environment, Inventory& inventory) {
+  const std::set<std::string> in_view = meters_in_view(environment, inventory);
   for (const Device& device : inventory.devices) {
     Meter* meter = inventory.find_meter(device.meter);
-    const bool is_used = std::ranges::any_of(inventory.devices, [&](const Device& sibling) {
-      return sibling.meter == device.meter && std::ranges::count(*visible, sibling.id) > 0;
-    });
-    if (meter == nullptr || is_used || !meter->exclusion.empty()) continue;
-    meter->exclusion = device.vendor == nvidia_vendor ? "not in CUDA_VISIBLE_DEVICES"
-                                                      : "not in ROCR_, HIP_ or CUDA_VISIBLE_DEVICES";
+    if (meter == nullptr || in_view.contains(meter->id) || !meter->exclusion.empty()) continue;
+    meter->exclusion = device.vendor == nvidia_vendor ? hidden_from_cuda : hidden_from_rocm;
   }
 }
 
@@ -87,6 +89,44 @@ void exclude_what_is_not_the_jobs(const DiscoveryOptions& options, Inventory& in
   exclude_hidden_gpus(options.environment, inventory);
   exclude_modules_without_a_gpu(inventory);
   exclude_shared_node(options, inventory);
+}
+
+std::vector<Meter> admit_visible_gpus(const Environment& environment, Inventory& inventory) {
+  std::vector<Meter> admitted;
+  for (const std::string& id : meters_in_view(environment, inventory)) {
+    Meter* meter = inventory.find_meter(id);
+    if (meter == nullptr || (meter->exclusion != hidden_from_cuda && meter->exclusion != hidden_from_rocm))
+      continue;
+    meter->exclusion.clear();
+    admitted.push_back(*meter);
+  }
+  return admitted;
+}
+
+Warnings doubts_about_gpus(const Environment& environment, const Inventory& inventory) {
+  Warnings warnings;
+  if (is_cuda_order_unknown(inventory.devices, environment)) {
+    warnings.push_back(
+        {"gpu-order-unknown",
+         "the GPUs are of different models, so the indices in CUDA_VISIBLE_DEVICES cannot be matched to them "
+         "and all are counted; list UUIDs there, or set CUDA_DEVICE_ORDER=PCI_BUS_ID"});
+  }
+  std::int64_t open = 0;
+  for (const Device& device : inventory.devices) {
+    const Meter* meter = inventory.find_meter(device.meter);
+    const bool is_closed = meter != nullptr && meter->exclusion == closed_to_job;
+    if (!is_closed) open += std::max<std::int64_t>(1, std::ssize(device.aliases));
+  }
+  const std::int64_t allotted = parse_integer(variable(environment, "SLURM_GPUS_ON_NODE")).value_or(0);
+  if (open > 0 && allotted > open) {
+    warnings.push_back(
+        {"gpus-out-of-reach",
+         formatted(
+             "Slurm gave the step {} GPUs on this node but wattline can open only {}, so the total lacks the "
+             "others; run with --gpu-bind=none, and choose each rank's GPU by its environment",
+             allotted, open)});
+  }
+  return warnings;
 }
 
 }  // namespace wattline

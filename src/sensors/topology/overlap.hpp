@@ -7,6 +7,9 @@
 
 namespace wattline {
 
+/// The exclusion of a GPU that the job's control group withholds.
+inline constexpr std::string_view closed_to_job = "not open to this job";
+
 inline constexpr std::string_view overlap_lead = "overlaps ";
 
 /// Keeps a meter whose joules another one has out of the total. An exclusion also keeps out every meter above

@@ -1,6 +1,7 @@
 // Records a program on simulated nodes of constant power, from sysfs and NVML through to the report.
 
 #include <cmath>
+#include <list>
 #include <map>
 
 #include "base/formatted.hpp"
@@ -147,6 +148,48 @@ TEST_F(RecordedNvidiaNode, AJobPaysForItsOwnGpusEvenBesideOneThatIsSlow) {
 TEST_F(RecordedNvidiaNode, ACounterThatDisagreesWithPowerIsShown) {
   set_nvidia_gpus(R"([{"watts": 300, "counter_gain": 0.57}])");
   EXPECT_THAT(record()["warnings"].dump(), HasSubstr("counter-gauge-disagree"));
+}
+
+std::vector<std::string> codes_in(const Json& report) {
+  std::vector<std::string> codes;
+  for (const Json& warning : report.at("warnings")) codes.push_back(warning.at("code"));
+  return codes;
+}
+
+TEST_F(RecordedNvidiaNode, IndicesAmongDifferentModelsCountAllGpusWithAWarning) {
+  set_nvidia_gpus(R"([{"watts": 100}, {"watts": 30, "name": "NVIDIA T400"}])");
+  const Json report = record({{"CUDA_VISIBLE_DEVICES", "0"}});
+  EXPECT_EQ(meter_in(report, "gpu1")["counted"], true);
+  EXPECT_THAT(codes_in(report), ::testing::Contains("gpu-order-unknown"));
+}
+
+TEST_F(RecordedNvidiaNode, GpusThatOnlyOtherRanksCanOpenAreSaidToBeMissing) {
+  set_nvidia_gpus("[{}]");
+  EXPECT_THAT(codes_in(record({{"SLURM_GPUS_ON_NODE", "4"}})), ::testing::Contains("gpus-out-of-reach"));
+}
+
+TEST_F(RecordedNvidiaNode, TheGpusOfAllRanksCount) {
+  set_nvidia_gpus(R"([{"watts": 100}, {"watts": 200}, {"watts": 400}])");
+  const std::string run = root / "run";
+  // Neither rank ends before both have started.
+  const char* script =
+      R"(touch "$0/$SLURM_PROCID"; until [ -e "$0/0" -a -e "$0/1" ]; do sleep 0.01; done; sleep 0.3)";
+  std::list<Process> ranks;
+  for (const char* rank : {"0", "1"}) {
+    ranks.emplace_back(std::vector<std::string>{wattline_command(), "record", "-o", run, "--sysroot",
+                                                root.path(), "--", "sh", "-c", script, root.path()},
+                       with_stand_ins({{"SLURM_JOB_ID", "7"},
+                                       {"SLURM_STEP_ID", "0"},
+                                       {"SLURM_PROCID", rank},
+                                       {"SLURM_GPUS_ON_NODE", "2"},
+                                       {"CUDA_VISIBLE_DEVICES", rank}}));
+  }
+  for (Process& rank : ranks) EXPECT_EQ(rank.wait().status, 0);
+  const Json report = json_of(run_wattline({"report", run, "--json"}));
+  EXPECT_EQ(meter_in(report, "gpu0")["counted"], true);
+  EXPECT_EQ(meter_in(report, "gpu1")["counted"], true);
+  EXPECT_EQ(meter_in(report, "gpu2")["counted"], false);
+  EXPECT_THAT(codes_in(report), ::testing::Not(::testing::Contains("gpus-out-of-reach")));
 }
 
 }  // namespace
