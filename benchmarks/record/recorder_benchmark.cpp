@@ -69,6 +69,7 @@ int compare(const fs::path& folder) {
       continue;
     }
     ::setenv(stand_in::settings_variable, nvidia_gpus.c_str(), 1);
+    const std::jthread counting = keep_counting(sysroot);
     const Usage usage =
         run_program({"sh", "-c", "exec \"$@\" 2>/dev/null", "sh", WATTLINE_COMMAND, "record", "--force", "-o",
                      folder / "run", "--sysroot", sysroot, "--", self, "program"},

@@ -1,5 +1,7 @@
 #include "simulated_nodes.hpp"
 
+#include <fstream>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/formatted.hpp"
@@ -74,6 +76,19 @@ std::vector<SimulatedNode> make_simulated_nodes(const fs::path& folder) {
   add_nvidia_gpus(nodes.back(), 4,
                   R"({"refresh_ms": 100, "name": "NVIDIA GH200 120GB", "module_watts": 300})");
   return nodes;
+}
+
+std::jthread keep_counting(const fs::path& sysroot) {
+  const fs::path cards = sysroot / "sys/class/drm";
+  if (!fs::exists(cards)) return {};
+  return std::jthread([cards](const std::stop_token& stop) {
+    constexpr std::uint64_t three_joules = 3 << 16;
+    for (test::TableValues values; !stop.stop_requested(); values.energy += three_joules) {
+      for (const auto& card : fs::directory_iterator(cards))
+        std::fstream(card.path() / "device/gpu_metrics") << test::gpu_metrics_table(8, values);
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  });
 }
 
 }  // namespace wattline::benchmarks

@@ -168,5 +168,15 @@ TEST_F(Amd, RealIntegratedGraphicsFallBackToHwmonAndYieldToRapl) {
   EXPECT_THAT(counted(), UnorderedElementsAre("package0"));
 }
 
+TEST_F(Amd, HwmonIsInEveryReadWhileTheCounterIsStuck) {
+  const std::string card = add_amd_card(0, "0000:05:00.0", "0x74a1", gpu_metrics_table(8));
+  root.write(card + "hwmon/hwmon0/power1_input", "300000000\n");
+  discover();
+  Sensor& sensor = sensor_of("gpu0", "hwmon:power.instant");
+  std::vector<Sample> samples;
+  for (int read = 0; read < 5; ++read) sensor.read(samples);
+  EXPECT_EQ(std::ranges::count(samples, index_of("gpu0", "hwmon:power.instant"), &Sample::channel), 5);
+}
+
 }  // namespace
 }  // namespace wattline::test

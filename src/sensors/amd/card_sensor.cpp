@@ -72,12 +72,14 @@ class CardSensor final : public Sensor {
   void read(std::vector<Sample>& samples) override {
     const Nanos started = monotonic_now();
     const bool slow_is_due = started >= next_slow_read_;
+    const GpuMetrics::Value energy_before = metrics_.energy;
     if (previous_ && (slow_is_due || !fast_.in_table.empty())) read_table();
     sample_table(fast_, samples);
-    if (started >= next_hwmon_read_) {
+    // Beside a counter that works and the table's power, hwmon is only a check.
+    const bool table_suffices = fast_.in_table.size() == 2 && metrics_.energy > energy_before;
+    if (!table_suffices || started >= next_hwmon_read_) {
       read_files(fast_, samples);
-      // Beside the table's counter and power, hwmon is only a check and a fallback.
-      if (fast_.in_table.size() == 2) next_hwmon_read_ = started + 60 * millisecond;
+      next_hwmon_read_ = started + 60 * millisecond;
     }
     budget_.spent(monotonic_now() - started);
     if (!slow_is_due) return;
