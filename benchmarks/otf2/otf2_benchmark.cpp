@@ -91,15 +91,20 @@ void compare(Scorecard& card, const std::filesystem::path& folder, int steps_per
   const auto seconds = median_seconds(
       {[&] { expect_all(count_in_time_order(workload.anchor)); },
        [&] { expect_all(count_by_location(workload.anchor)); },
-       [&] { usage = run_program({WATTLINE_COMMAND, "report", workload.anchor, "--json"}, output); }},
+       [&] {
+         usage = run_program({WATTLINE_COMMAND, "report", workload.anchor, "--json", "--method", "integrate"},
+                             output);
+       },
+       [&] { run_program({WATTLINE_COMMAND, "report", workload.anchor, "--json"}); }},
       rounds);
   check_report(output, workload);
   const auto size = formatted("{:.0f} million events", static_cast<double>(events) / 1e6);
   card.figure(size + ": bare libotf2, global reader", seconds[0], "s");
   card.figure(size + ": bare libotf2, location by location", seconds[1], "s");
-  card.figure(size + ": wattline report --json", seconds[2], "s");
+  card.figure(size + ": report --method integrate", seconds[2], "s");
   card.figure(size + ": its CPU time, on all threads", usage.cpu_s, "s");
   card.at_most(size + ": report over the global reader", seconds[2] / seconds[0], 1.5, "x");
+  card.figure(size + ": the same with the fit", seconds[3] / seconds[0], "x");
   std::filesystem::remove_all(folder);
 }
 

@@ -81,7 +81,7 @@ Workload simulate_workload(const WorkloadOptions& options, Random& random) {
   std::vector<double> mix;
   double mix_ends = 0;
   double warmth = 0;
-  for (double time = 1; time < options.seconds - 1;) {
+  for (double time = 1; options.kernels > 0 && time < options.seconds - 1;) {
     std::size_t kernel = workload.launches.size() % options.kernels;
     if (options.mix_lasts_s > 0) {
       if (time >= mix_ends) {

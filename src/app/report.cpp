@@ -39,7 +39,8 @@ class Window {
       throw bad("it has no timed readings to take a window of", "leave out --from and --to");
     const Interval window{place(request_.from, recording, all_time.start),
                           place(request_.to, recording, all_time.end)};
-    if (window.end <= window.start) throw Error("--from is not before --to");
+    if (window.end <= window.start)
+      throw Error("--from is not before --to", "both count from the start, so swap them");
     return window;
   }
 

@@ -38,7 +38,7 @@ RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition)
                         .sysroot = existing_sysroot(flags.sysroot),
                         .command = flags.command};
   if (definition.count("--interval") > 0) options.interval = positive_duration("--interval", flags.interval);
-  if (options.interval && *options.interval < 100 * microsecond) {
+  if (options.interval < 100 * microsecond) {
     throw Error(formatted("--interval '{}' is too short to keep", flags.interval), "use 100us or more");
   }
   if (definition.count("--duration") > 0) options.duration = positive_duration("--duration", flags.duration);
@@ -64,9 +64,7 @@ Command add_record_command(CLI::App& app) {
   command->add_option("-o,--output", flags->output, "The run folder; a new name in this folder by default")
       ->type_name("RUN");
   command->add_flag("--force", flags->force, "Replace a finished run of that name");
-  command
-      ->add_option("--interval", flags->interval,
-                   "Time between readings; 10ms by default, 23ms for slow or many sensors")
+  command->add_option("--interval", flags->interval, "Time between readings; 10ms by default")
       ->type_name("TIME");
   command->add_option("--sysroot", flags->sysroot, "Read DIR/sys in place of /sys")->type_name("DIR");
   command->add_option("--duration", flags->duration, "Sample the sensors for this long, without a command")

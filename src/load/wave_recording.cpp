@@ -90,6 +90,7 @@ class WaveRecorder {
     const ActivityIndex burst = encoder_.define_activity({"burst"});
     for (const Wave& wave : waves) {
       rest(wave.rest);
+      sampler_.watch();
       if (wave.rest > 250 * millisecond) flush();
       add_region(burst, load.burst(wave.burst));
     }

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
-#include "record/default_interval.hpp"
 #include "record/event_clock.hpp"
 #include "sensors/topology/job_share.hpp"
 
@@ -27,7 +26,7 @@ Provenance with_interval(Provenance provenance, Nanos interval) {
 NodeRecording::NodeRecording(const RecordOptions& options, const Provenance& provenance, RunClaim& claim,
                              NodeSensors sensors)
     : claim_(claim),
-      interval_(options.interval.value_or(default_interval(sensors.inventory))),
+      interval_(options.interval),
       inventory_(std::move(sensors.inventory)),
       tick_source_(choose_tick_source(options.sysroot)),
       encoder_(with_interval(provenance, interval_), inventory_),

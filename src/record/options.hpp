@@ -12,7 +12,7 @@ namespace wattline {
 struct RecordOptions {
   std::filesystem::path output;  ///< Empty for a default name in the current folder.
   bool force = false;
-  std::optional<Nanos> interval;  ///< Unset for the node's default.
+  Nanos interval = 10 * millisecond;
   std::filesystem::path sysroot = "/";
   /// Exactly one of these two is given.
   std::vector<std::string> command;

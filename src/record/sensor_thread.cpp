@@ -15,6 +15,21 @@ Nanos allowance_for(const Channel& channel) {
   return std::clamp(channel.model.update_period.value_or(longest) * 3 / 2, 20 * millisecond, longest);
 }
 
+/// Two reads for each refresh are enough to time it, so a slow sensor sits out every other round, unless the
+/// user asked for unusually fast reads.
+Nanos useful_interval(Nanos requested, const std::vector<Sample>& samples,
+                      const std::vector<Channel>& channels) {
+  constexpr Nanos slow_refresh = 50 * millisecond;
+  bool is_slow = false;
+  for (const Sample& sample : samples) {
+    const Channel& channel = channels[sample.channel];
+    if (channel.quantity != Quantity::energy && channel.quantity != Quantity::power) continue;
+    is_slow = channel.model.update_period.value_or(0) >= slow_refresh;
+    if (!is_slow) break;
+  }
+  return is_slow && requested >= 10 * millisecond ? std::max(requested, 20 * millisecond) : requested;
+}
+
 }  // namespace
 
 std::shared_ptr<SensorThread> SensorThread::start(std::unique_ptr<Sensor> sensor, Nanos interval,
@@ -104,7 +119,7 @@ void SensorThread::read() {
   last_read_began_ = began;
   reading_since_ = 0;
   const Nanos now = monotonic_now();
-  period_ = std::max(microsecond, sensor_->interval(interval_));
+  period_ = std::max(microsecond, sensor_->interval(useful_interval(interval_, latest_, *channels_)));
   // Deadlines that a slow read has missed are skipped, not made up for.
   due_ = next_multiple(now, period_);
   judge(now - began);

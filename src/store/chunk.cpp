@@ -86,7 +86,7 @@ ChunkFile::ChunkFile(const std::filesystem::path& path)
 std::optional<ChunkLocation> ChunkFile::next() {
   // A chunk that runs past the end is still being written, or was when its recorder died: it is no damage.
   while (position_ + sizeof(Header) <= size_) {
-    Header header{};
+    Header header{.type = ChunkType::notes};
     const std::string bytes = read_at(position_, sizeof header);
     std::memcpy(&header, bytes.data(), bytes.size());
     if (!bytes.starts_with(magic) || header.header_checksum != checksum_of(header) ||

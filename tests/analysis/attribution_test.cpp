@@ -79,14 +79,17 @@ TEST_F(Attribution, AKernelTakesItsOwnDeviceAndCountsForTheRegionThatLaunchedIt)
   const LaneIndex stream = lane({.device = "gpu1"});
   span(thread, "main", 0, 10);
   span(thread, "launcher", 1, 2);
+  mark(thread, EventType::begin, "call", 1.5);
   events.push_back({1500 * millisecond, thread, 7, EventType::launch});
+  mark(thread, EventType::end, "call", 1.5001);
   events.push_back({5 * second, stream, 7, EventType::launched_by});
   span(stream, "kernel", 5, 8);
   const Report result = report();
   EXPECT_THAT(region(result, "kernel").energy_j, about(1200));
   EXPECT_THAT(region(result, "launcher").energy_j, about(100 + 1200));
-  EXPECT_NEAR(region(result, "launcher").exclusive_j, 100, 1e-6);
+  EXPECT_NEAR(region(result, "launcher").exclusive_j, 99.99, 1e-6);
   EXPECT_THAT(region(result, "launcher").mean_power_w(), about(100));
+  EXPECT_EQ(region(result, "call").verdict(), Verdict::measured);
   EXPECT_THAT(region(result, "main").mean_power_w(), about(220));
   EXPECT_THAT(region(result, "main").energy_j, about(1000 + 1200));
   EXPECT_THAT(result.unattributed_j, about(2000 + 2800));

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <thread>
 
-#include "record/default_interval.hpp"
 #include "record/recorded_run.hpp"
 #include "store/node_reader.hpp"
 
@@ -112,19 +111,6 @@ TEST_F(Sampling, ASensorThatHangsOnTheSharedThreadIsLeftBehindAndMayRecover) {
   slow->hung = false;
   EXPECT_TRUE(goes_on(*slow));
   EXPECT_THAT(finish().warnings, IsEmpty());
-}
-
-TEST(DefaultInterval, IsRelaxedWhereSensorsAreSlowOrMany) {
-  const auto for_channels = [](std::size_t count, Nanos refresh) {
-    Inventory inventory{.channels =
-                            std::vector(count, Channel{.quantity = Quantity::energy, .model = {refresh}})};
-    inventory.channels.push_back({.quantity = Quantity::power_cap});
-    return default_interval(inventory) / millisecond;
-  };
-  EXPECT_EQ(for_channels(8, millisecond), 10);
-  EXPECT_EQ(for_channels(9, millisecond), 23);
-  EXPECT_EQ(for_channels(1, 20 * millisecond), 10);
-  EXPECT_EQ(for_channels(1, 100 * millisecond), 23);
 }
 
 TEST_F(Sampling, GoesOnAfterTheEndUntilACounterHasMoved) {

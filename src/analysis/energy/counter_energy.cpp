@@ -73,11 +73,10 @@ class CounterWalk {
 
   void take_change(const Reading& reading, std::span<const Reading> later) {
     const double advance = advance_between(last_, reading);
-    if (is_usual(last_, reading)) {
-      add_step(reading, advance);
-    } else if (is_spike(reading, later) || is_small_step_back(reading)) {
+    const bool usual = is_usual(last_, reading);
+    if (!usual && (is_spike(reading, later) || is_small_step_back(reading))) {
       energy_.discarded.push_back(reading.time);
-    } else if (is_possible(reading, advance)) {
+    } else if (usual || is_possible(reading, advance)) {
       add_step(reading, advance);
     } else {
       append_interval(energy_.resets, {last_.time, reading.time});

@@ -25,7 +25,7 @@ class MeterInspector {
       const Meter& meter = recording_.inventory.meters[index];
       const MeterEnergy& energy = node_.energies[index];
       warnings_.insert(warnings_.end(), energy.warnings.begin(), energy.warnings.end());
-      note_failures(meter, energy.channel);
+      if (energy.channel == nullptr || node_.places[index].in_total()) note_failures(meter, energy.channel);
       if (energy.channel == nullptr) {
         note_no_energy(meter);
       } else if (node_.places[index].in_total()) {

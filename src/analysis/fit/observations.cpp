@@ -90,9 +90,10 @@ class Observer {
       const double until = at_end ? seconds(readings_.back().time)
                                   : std::min(changes.brackets[i].before + result_.period / 20,
                                              instants[i] - result_.period / 2);
-      for (; time <= until; time += result_.period) {
+      while (time <= until) {
         const Nanos instant = result_.origin + from_seconds(time);
         if (raw >= 0 && is_covered({instant, instant + 1})) add_row({time, 0, raw * channel_.scale});
+        time += result_.period;
       }
       if (at_end) break;
       raw = changes.readings[i]->raw;

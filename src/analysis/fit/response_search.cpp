@@ -195,7 +195,9 @@ class Search {
              [&](const Point& point) -> std::optional<double> {
                const SensorResponse response = response_at(point);
                if (effort_for(response) > effort_) return std::nullopt;
-               return attempt(response);
+               // Without a slope beyond the limits of the delay, the simplex would stall against them.
+               const double beyond = std::abs(point[0] - response.centre_s()) / period_;
+               return attempt(response) + beyond * static_cast<double>(excerpt_.rows.size());
              });
   }
 

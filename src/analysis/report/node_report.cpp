@@ -34,7 +34,7 @@ class NodeReporter {
       add_region(activity);
     add_ranks();
     note_unmatched("unmatched-begin", &ActivityTotals::unmatched_begins,
-                   "begun and never ended, so closed with the enclosing region or the thread");
+                   "begun and not ended, so closed with the enclosing region, the thread or the recording");
     note_unmatched("unmatched-end", &ActivityTotals::unmatched_ends,
                    "ended without a begin on the same thread, so ignored");
     return std::move(report_);

@@ -31,7 +31,8 @@ constexpr std::array<Explanation, cause_count> explanations{{
 
 std::optional<Cause> cause_of(const RegionRow& region) {
   if (region.verdict() != Verdict::unresolved) return std::nullopt;
-  if (region.lacks_readings()) return no_readings;
+  if (!region.energy_j || (region.lacks_readings() && (region.is_fitted || !region.is_too_short())))
+    return no_readings;
   if (region.is_inseparable) return inseparable;
   return region.is_fitted ? too_rare : not_fitted;
 }

@@ -38,7 +38,9 @@ Verdict RegionRow::verdict() const {
   if (lacks_readings() || is_inseparable) return Verdict::unresolved;
   const bool is_narrow = half_width_j && *half_width_j <= widest_resolved * *energy_j;
   if (is_fitted && is_narrow && time_s > 0) return Verdict::fitted;
-  return is_too_short() ? Verdict::unresolved : Verdict::measured;
+  // A short call may owe nearly all its energy to long kernels that it launched.
+  const bool is_tight = half_width_j && time_s > 0 && *half_width_j < tolerated_share_of_time * *energy_j;
+  return is_too_short() && !is_tight ? Verdict::unresolved : Verdict::measured;
 }
 
 std::optional<double> RegionRow::low_j() const {
