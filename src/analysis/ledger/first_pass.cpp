@@ -28,7 +28,7 @@ class PoolWatcher final : public LaneObserver {
     for (std::size_t pool = 0; pool < watched_.size(); ++pool) {
       if (!finest[pool]) continue;
       watched_[pool].activity.occupancy.emplace(recording.timeline.activities.size(),
-                                                from_seconds(*finest[pool] / 50), most_stints / fitted);
+                                                from_seconds(*finest[pool] / 16), most_stints / fitted);
     }
   }
 
