@@ -183,6 +183,24 @@ TEST(Fit, UndoesASlowAverageThatItWasNotToldOf) {
   }
 }
 
+TEST(Fit, AlternationInStepWithTheSensorGivesAGroupWhoseIntervalHolds) {
+  for (const double length : {0.01, 0.025, 0.04, 0.05}) {
+    SCOPED_TRACE(length);
+    Workload workload{2, 22, 60, {}};
+    for (std::size_t call = 0; call < static_cast<std::size_t>(std::lround(20 / length)); ++call) {
+      const double start = 1 + length * static_cast<double>(call);
+      workload.launches.push_back(
+          {call % 2, start, 1 + length * static_cast<double>(call + 1), call % 2 == 0 ? 300.0 : 150.0});
+    }
+    Random random(1);
+    const Report report =
+        report_node(simulated_recording(workload, simulate_sensor(workload, gauge, random), false));
+    ASSERT_EQ(report.groups.size(), 1);
+    EXPECT_LE(*report.groups[0].low_j(), 4500);
+    EXPECT_GE(*report.groups[0].high_j(), 4500);
+  }
+}
+
 TEST(Fit, LongRegionsAreIntegrated) {
   Simulation run(4, {.kernels = 3, .shortest_s = 3, .longest_s = 5, .mix_lasts_s = 0}, gauge);
   const Report report = run.node.report();

@@ -15,8 +15,8 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 // Of the Gram matrix scaled to a unit diagonal. Two equal kernels reach it when their shares of a reading
-// vary by about a tenth.
-constexpr double least_eigenvalue = 0.05;
+// vary by about an eighth.
+constexpr double least_eigenvalue = 0.07;
 // Where no two of its columns look alike, no slip in timing can swap them, and a fainter direction is
 // believed.
 constexpr double least_eigenvalue_if_unlike = 0.005;

@@ -80,6 +80,30 @@ void add_balanced_errors(MatrixXd& covariance, double deviation, const VectorXd&
   covariance.array() += variance * shares.squaredNorm();
 }
 
+void add_unwatched_mixture_error(MatrixXd& covariance, const FitProblem& problem,
+                                 const SensorResponse& response, const MatrixXd& blind_directions,
+                                 const VectorXd& seconds) {
+  const Observations& observations = problem.observations;
+  if (observations.is_counter || blind_directions.cols() == 0) return;
+  // These readings may not show how narrow the window is.
+  SensorResponse probe{std::min(response.window_s + 2 * response.lag_s, problem.prior.expected.window_s), 0,
+                       0};
+  const std::vector<double> ones(observations.rows.size(), 1);
+  double farthest = 0;
+  for (const double fraction : {0.0, 0.13, 0.29, 0.47}) {
+    probe.delay_s = response.centre_s() - probe.window_s / 2 + fraction * observations.period;
+    const VectorXd seen =
+        transpose_times(Design(observations.rows, problem.signals, probe), ones, 0, ones.size());
+    const VectorXd excess = seen / static_cast<double>(ones.size()) - seconds / seconds.sum();
+    farthest = std::max(farthest, (blind_directions.transpose() * excess).norm());
+  }
+  const VectorXd caught = blind_directions.rowwise().squaredNorm();
+  const VectorXd members = (caught.array() > 0.02 * caught.maxCoeff()).cast<double>();
+  const double deviation =
+      problem.power_spread_w() * std::min(farthest * seconds.sum() / members.dot(seconds), 1.0);
+  covariance += deviation * deviation * members * members.transpose();
+}
+
 std::vector<std::vector<double>> draw_errors(const MatrixXd& covariance, std::size_t count,
                                              std::mt19937& random) {
   const Index size = covariance.rows();

@@ -33,6 +33,13 @@ void cover_rivals(Eigen::MatrixXd& covariance, const std::vector<RivalResponse>&
 /// fixes.
 void add_balanced_errors(Eigen::MatrixXd& covariance, double deviation, const Eigen::VectorXd& weights);
 
+/// A part-time gauge in step with the load sees the members of a blind spot in fixed proportions, which need
+/// not be their shares of time, and which hang on a delay that the load cannot reveal. Their sum is then in
+/// doubt too. `seconds` is how long each power applied.
+void add_unwatched_mixture_error(Eigen::MatrixXd& covariance, const FitProblem& problem,
+                                 const SensorResponse& response, const Eigen::MatrixXd& blind_directions,
+                                 const Eigen::VectorXd& seconds);
+
 /// See `PowerFit::draws_w`. They are exact where `count` is at least the size of the matrix.
 std::vector<std::vector<double>> draw_errors(const Eigen::MatrixXd& covariance, std::size_t count,
                                              std::mt19937& random);

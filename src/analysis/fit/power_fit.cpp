@@ -20,6 +20,18 @@ constexpr std::array parameters{&SensorResponse::window_s, &SensorResponse::lag_
 // deviation allowed for that, as a fraction of a power's distance from the mean.
 constexpr double model_error = 0.02;
 
+/// How long each power really applied. A sensor in step with the load may have seen quite other proportions.
+VectorXd seconds_of_each_power(const FitProblem& problem) {
+  const std::vector<Observation>& rows = problem.observations.rows;
+  VectorXd seconds = VectorXd::Zero(std::ssize(problem.signals) + 1);
+  for (std::size_t signal = 0; signal < problem.signals.size(); ++signal) {
+    for (const Pulse& pulse : problem.signals[signal])
+      seconds[static_cast<Index>(signal) + 1] += (pulse.end - pulse.start) * pulse.height;
+  }
+  seconds[0] = std::abs(rows.back().time - rows.front().time + problem.observations.period - seconds.sum());
+  return seconds.array() + 1e-6;
+}
+
 class PowerSolver {
  public:
   PowerSolver(const FitProblem& problem, const SensorResponse& response)
@@ -30,6 +42,7 @@ class PowerSolver {
         gram_(gram_of(design_)),
         presence_(transpose_times(design_, std::vector<double>(design_.rows(), 1), 0, design_.rows())),
         seen_w_(transpose_times(design_, problem.watts, 0, design_.rows())),
+        seconds_(seconds_of_each_power(problem)),
         blind_(blind_spots_without_fine_timing()),
         row_weights_(design_.rows(), 1),
         watts_(problem.watts) {
@@ -63,6 +76,9 @@ class PowerSolver {
     share_unknown_by_time(covariance, options.is_brief);
     covariance += std::pow(problem_.power_spread_w(), 2) * blind_.directions * blind_.directions.transpose();
 
+    add_unwatched_mixture_error(covariance, problem_, response_, blind_.directions, seconds_);
+    result.residuals_w = unweighted(residuals_of(design_, watts_, solution_));
+    level_lookalikes(options.is_brief);
     result.powers_w.assign(solution_.begin(), solution_.begin() + powers_);
     for (const double variance : covariance.diagonal())
       result.deviations_w.push_back(std::sqrt(std::max(variance, 0.0)));
@@ -70,7 +86,6 @@ class PowerSolver {
     result.draws_w = draw_errors(covariance, options.draws, random);
     result.draws_are_exact = options.draws >= static_cast<std::size_t>(powers_);
     result.lookalikes = std::move(blind_.lookalikes);
-    result.residuals_w = unweighted(residuals_of(design_, watts_, solution_));
     return result;
   }
 
@@ -101,7 +116,7 @@ class PowerSolver {
     // In a blind spot the powers are held level, so that its members share their energy by time.
     const double stiff = 1e4 * precision_.diagonal().maxCoeff();
     if (blind_.directions.cols() > 0) {
-      const MatrixXd held = orthonormal_basis(weights().asDiagonal() * blind_.directions);
+      const MatrixXd held = orthonormal_basis(seconds_.asDiagonal() * blind_.directions);
       precision_.topLeftCorner(powers_, powers_) += stiff * held * held.transpose();
     }
 
@@ -121,8 +136,6 @@ class PowerSolver {
     }
     solution_.head(powers_) = solution_.head(powers_).cwiseMax(0);
   }
-
-  VectorXd weights() const { return presence_.cwiseAbs().array() + 1e-6; }
 
   /// The readings' slope in each parameter of the response, per unit of its prior spread. They bring
   /// the response's uncertainty into the covariance.
@@ -199,9 +212,19 @@ class PowerSolver {
   void add_misfit_errors(MatrixXd& covariance, double unexplained, bool search_cut_short) const {
     const double suspect = search_cut_short ? std::sqrt(unexplained) : unexplained;
     const double hidden = suspect * std::sqrt(noise_.variance / std::max(variation_of_mix_, 1e-9));
-    add_balanced_errors(covariance, std::min(hidden, problem_.power_spread_w()), weights());
+    add_balanced_errors(covariance, std::min(hidden, problem_.power_spread_w()), seconds_);
     const VectorXd contrast = model_error * (solution_.head(powers_).array() - problem_.mean_w);
     covariance += contrast * contrast.transpose();
+  }
+
+  /// Their sum stays, and each gets its share by time.
+  void level_lookalikes(const std::vector<bool>& is_brief) {
+    for (std::vector<std::size_t> columns : blind_.lookalikes) {
+      std::erase_if(columns, [&](std::size_t column) { return column == 0 || !is_brief[column - 1]; });
+      if (columns.empty()) continue;
+      const double level = solution_(columns).dot(seconds_(columns)) / seconds_(columns).sum();
+      solution_(columns).setConstant(level);
+    }
   }
 
   void share_unknown_by_time(MatrixXd& covariance, const std::vector<bool>& is_brief) {
@@ -222,6 +245,7 @@ class PowerSolver {
   MatrixXd gram_;
   VectorXd presence_;  ///< The sum of each power's column.
   VectorXd seen_w_;    ///< The same, weighted by the readings.
+  VectorXd seconds_;
   double variation_of_mix_ = 0;
   BlindSpots blind_;
   std::vector<double> row_weights_;

@@ -9,8 +9,10 @@
 namespace wattline {
 namespace {
 
-// Timestamps, rounding and interpolation leave about this much even where the power never changes.
-constexpr double least_relative_error = 0.002;
+/// Timestamps, rounding and interpolation leave some error even where the power never changes.
+double with_least_error(double half_width_j, double joules) {
+  return std::hypot(half_width_j, 0.002 * joules);
+}
 
 /// Replaces a source's integrated energy with the fitted. Its parts keep their own readings and divide the
 /// difference by their size, since only the whole was fitted.
@@ -108,10 +110,14 @@ Ledger draw_up_ledger(const Recording& recording, const NodeMeters& node, const 
   const ErrorBars error_bars(node, ledger.first, ledger.fits, second_pass);
   for (std::size_t activity = 0; activity < integrated.activities(); ++activity) {
     ErrorBar& bar = ledger.error_bars.emplace_back(error_bars.of_inclusive(activity));
-    bar.half_width_j =
-        std::hypot(bar.half_width_j, least_relative_error * sum_of(ledger.joules.inclusive(activity)));
+    bar.half_width_j = with_least_error(bar.half_width_j, sum_of(ledger.joules.inclusive(activity)));
   }
   ledger.groups = find_groups(ledger, error_bars);
+  for (ActivityGroup& group : ledger.groups) {
+    double joules = 0;
+    for (const std::size_t member : group.members) joules += sum_of(ledger.joules.exclusive(member));
+    group.half_width_j = with_least_error(group.half_width_j, joules);
+  }
   return ledger;
 }
 

@@ -145,7 +145,8 @@ class SourceFitter {
                                               meter, format_duration(found.centre_s()),
                                               format_duration(calibration->response.centre_s()))});
     }
-    if (fitted.fit.unexplained_changes > 0.5 && fitted.fit.noise_w > 0.05 * problem.mean_w) {
+    if (fitted.fit.unexplained_changes > 0.5 && fitted.fit.lookalikes.empty() &&
+        fitted.fit.noise_w > 0.05 * problem.mean_w) {
       result_.warnings.push_back(
           {"poor-fit",
            formatted("{}: the regions explain little of how power changes, so intervals are wide; check that "
