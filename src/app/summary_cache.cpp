@@ -69,12 +69,23 @@ void list_fields(const auto& field, Is<GroupRow> auto& group) {
   field("half_width_j", group.half_width_j);
 }
 
+void list_fields(const auto& field, Is<WaitRow> auto& wait) {
+  field("call", wait.call);
+  field("time_s", wait.time_s);
+  field("energy_j", wait.energy_j);
+}
+
 void list_fields(const auto& field, Is<RankRow> auto& rank) {
   field("rank", rank.rank);
   field("node", rank.node);
   field("energy_j", rank.energy_j);
   field("mpi_time_s", rank.mpi_time_s);
   field("mpi_energy_j", rank.mpi_energy_j);
+  field("step", rank.step);
+  field("shared_j", rank.shared_j);
+  field("waits", rank.waits);
+  field("communication_time_s", rank.communication_time_s);
+  field("communication_energy_j", rank.communication_energy_j);
 }
 
 void list_fields(const auto& field, Is<NodeRow> auto& node) {

@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/trace_flags.hpp"
 #include "render/report_terminal.hpp"
 
 namespace wattline {
@@ -21,6 +22,7 @@ struct RecordFlags {
   std::string interval;
   std::string sysroot = "/";
   std::string duration;
+  TraceFlags trace;
   std::vector<std::string> stray_words;
   std::vector<std::string> command;
 };
@@ -36,7 +38,8 @@ RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition)
   RecordOptions options{.output = flags.output,
                         .force = flags.force,
                         .sysroot = existing_sysroot(flags.sysroot),
-                        .command = flags.command};
+                        .command = flags.command,
+                        .trace = trace_options_from(flags.trace)};
   if (definition.count("--interval") > 0) options.interval = positive_duration("--interval", flags.interval);
   if (options.interval < 100 * microsecond) {
     throw Error(formatted("--interval '{}' is too short to keep", flags.interval), "use 100us or more");
@@ -69,6 +72,19 @@ Command add_record_command(CLI::App& app) {
   command->add_option("--sysroot", flags->sysroot, "Read DIR/sys in place of /sys")->type_name("DIR");
   command->add_option("--duration", flags->duration, "Sample the sensors for this long, without a command")
       ->type_name("TIME");
+  const auto add_trace_flag = [&](const char* name, std::optional<std::string>& value, const char* type,
+                                  const char* help) {
+    command->add_option_function<std::string>(
+               name, [&value](const std::string& text) { value = text; }, help)
+        ->type_name(type);
+  };
+  add_trace_flag("--trace", flags->trace.kinds, "KINDS",
+                 "none, or a list from regions,mpi,kernels; all by default");
+  add_trace_flag("--trace-from", flags->trace.from, "TIME",
+                 "Start tracing this long after the command's start");
+  add_trace_flag("--trace-to", flags->trace.to, "TIME", "Stop tracing this long after the command's start");
+  add_trace_flag("--max-size", flags->trace.max_size, "SIZE",
+                 "Stop tracing when a node's file is this large; energy carries on");
   command->add_option("COMMAND", flags->stray_words, "The command and its arguments, after --")
       ->type_name("");
   command->positionals_at_end();

@@ -8,7 +8,7 @@
 namespace wattline {
 namespace {
 
-constexpr std::array<std::string_view, 3> kind_names{"region", "kernel", "mpi"};
+constexpr std::array<std::string_view, 4> kind_names{"region", "kernel", "mpi", "rank_work"};
 
 class StoredEvents final : public EventSource {
  public:

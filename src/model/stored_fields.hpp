@@ -93,6 +93,8 @@ void list_fields(const auto& field, Is<Lane> auto& lane) {
   field("device", lane.device);
   field("visible_devices", lane.visible_devices);
   field("kernels_traced", lane.kernels_traced);
+  field("leads_rank", lane.leads_rank);
+  field("serves_main_thread", lane.serves_main_thread);
 }
 
 void list_fields(const auto& field, Is<Warning> auto& warning) {

@@ -1,18 +1,41 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(wattline SHARED ${sources})
-target_include_directories(wattline PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(wattline PRIVATE wattline_wire Threads::Threads)
-target_compile_options(wattline PRIVATE -fno-exceptions -fno-rtti -fno-plt)
-set_target_properties(wattline PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-# nodelete: a thread's exit calls into the library, perhaps long after dlclose.
-target_link_options(wattline PRIVATE
-  LINKER:--as-needed LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Guests in the user's program: they link to libc alone, and export only what the folder's exports.map lists.
+add_custom_target(wattline_probes)
 
-if(CMAKE_Fortran_COMPILER)
-  add_library(wattline_fortran OBJECT ${PROJECT_SOURCE_DIR}/include/wattline/wattline.f90)
-  set_target_properties(wattline_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
-  target_include_directories(wattline_fortran INTERFACE ${PROJECT_BINARY_DIR}/include)
-  target_link_libraries(wattline_fortran INTERFACE wattline)
-endif()
+function(wattline_guest_library target)
+  add_library(${target} SHARED ${ARGN})
+  target_link_libraries(${target} PRIVATE wattline_wire Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_options(${target} PRIVATE -fno-plt
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
+  set_target_properties(${target} PROPERTIES
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  # nodelete: a thread's exit calls into the library, perhaps long after dlclose.
+  target_link_options(${target} PRIVATE
+    LINKER:--as-needed LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  add_dependencies(wattline_probes ${target})
+endfunction()
+
+# A library that is loaded into any program cannot have a sanitizer's runtime. Traps need none.
+function(wattline_without_sanitizer_runtime target)
+  if(WATTLINE_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fno-sanitize=all -fsanitize=undefined -fsanitize-undefined-trap-on-error -U_GLIBCXX_ASSERTIONS)
+    target_link_options(${target} PRIVATE -fno-sanitize=all)
+  endif()
+endfunction()
+
+# Makes libwattline-<name>.so from the calling folder's sources and any further ones.
+function(wattline_probe name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  wattline_guest_library(wattline-${name} ${sources} ${ARGN} ${PROJECT_SOURCE_DIR}/src/probe/services.cpp)
+  wattline_without_sanitizer_runtime(wattline-${name})
+  target_link_options(wattline-${name} PRIVATE LINKER:--no-undefined)
+  target_compile_definitions(wattline-${name} PRIVATE
+    WATTLINE_RUNTIME_FILE="libwattline$<$<BOOL:${WATTLINE_SANITIZE}>:-plain>.so")
+endfunction()
+
+file(GLOB probes CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(probe IN LISTS probes)
+  cmake_path(GET probe PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -7,8 +7,8 @@
 #include "base/formatted.hpp"
 #include "record/provenance.hpp"
 #include "record/recorder.hpp"
-#include "record/ring_folder.hpp"
 #include "record/run_claim.hpp"
+#include "record/tracing/ring_folder.hpp"
 
 namespace wattline {
 namespace {

@@ -16,8 +16,9 @@ constexpr std::size_t largest_flush_bytes = std::size_t{512} << 10;
 /// Beyond this the rings are left to fill, so that probes count what a hung file system costs.
 constexpr std::size_t largest_backlog_bytes = std::size_t{256} << 20;
 
-Provenance with_interval(Provenance provenance, Nanos interval) {
-  provenance.properties["interval_s"] = formatted("{}", to_seconds(interval));
+Provenance with_settings(Provenance provenance, const RecordOptions& options) {
+  provenance.properties["interval_s"] = formatted("{}", to_seconds(options.interval));
+  if (!options.command.empty()) provenance.properties["trace"] = traced_kinds_text(options.trace);
   return provenance;
 }
 
@@ -29,11 +30,12 @@ NodeRecording::NodeRecording(const RecordOptions& options, const Provenance& pro
       interval_(options.interval),
       inventory_(std::move(sensors.inventory)),
       tick_source_(choose_tick_source(options.sysroot)),
-      encoder_(with_interval(provenance, interval_), inventory_),
+      encoder_(with_settings(provenance, options), inventory_),
       sampler_(encoder_, std::move(sensors.sensors), inventory_.channels, interval_) {
   add_clock_pairs(encoder_, tick_source_);
   try {
-    if (!options.command.empty()) rings_.emplace(encoder_, inventory_.devices, tick_source_);
+    if (!options.command.empty() && options.trace.any())
+      rings_.emplace(encoder_, inventory_.devices, tick_source_, options.trace);
   } catch (const Error& error) {
     warn({"no-ring", formatted("regions were not recorded: {}", error.what())});
   }
@@ -70,6 +72,23 @@ void NodeRecording::admit_rank(const Environment& environment) {
   }
 }
 
+void NodeRecording::mark_start(Nanos time) {
+  encoder_.mark_start(time);
+  if (rings_) rings_->note_program_start(time);
+}
+
+/// A script may choose other GPUs than those that `record` was shown.
+void NodeRecording::admit_used_devices() {
+  if (!rings_ || rings_->used_devices().size() == used_device_count_) return;
+  used_device_count_ = rings_->used_devices().size();
+  for (const Device& device : inventory_.devices) {
+    Meter* meter = inventory_.find_meter(device.meter);
+    if (meter == nullptr || meter->exclusion.empty() || !rings_->used_devices().contains(device.id)) continue;
+    meter->exclusion.clear();
+    encoder_.revise_meters({*meter});
+  }
+}
+
 void NodeRecording::note_exit(pid_t process, std::uint64_t ticks) {
   if (rings_) rings_->note_exit(process, ticks);
 }
@@ -92,6 +111,7 @@ void NodeRecording::finish(bool complete) {
   flush();
   sampler_.finish();
   if (rings_) rings_->finish();
+  admit_used_devices();
   rings_.reset();
   flush();
   if (complete) encoder_.mark_complete();
@@ -104,7 +124,11 @@ void NodeRecording::flush() {
   last_flush_ = monotonic_now();
   sampler_.store_samples();
   add_clock_pairs(encoder_, tick_source_);
-  writer_->append(encoder_.take_bytes());
+  admit_used_devices();
+  std::string bytes = encoder_.take_bytes();
+  file_bytes_ += bytes.size();
+  writer_->append(std::move(bytes));
+  if (rings_) rings_->note_file_size(file_bytes_);
 }
 
 void NodeRecording::check_writer() const {

@@ -6,9 +6,9 @@
 
 #include "record/file_writer.hpp"
 #include "record/options.hpp"
-#include "record/ring_drain.hpp"
 #include "record/run_claim.hpp"
 #include "record/sampler.hpp"
+#include "record/tracing/ring_drain.hpp"
 #include "sensors/discovery.hpp"
 
 namespace wattline {
@@ -31,7 +31,7 @@ class NodeRecording {
 
   /// Counts the GPUs that a rank with these variables can use, beside those of the earlier ranks.
   void admit_rank(const Environment& environment);
-  void mark_start(Nanos time) { encoder_.mark_start(time); }
+  void mark_start(Nanos time);
   void mark_end(Nanos time, std::optional<int> status) { encoder_.mark_end(time, status); }
   void note_exit(pid_t process, std::uint64_t ticks);
   void warn(const Warning& warning) { encoder_.add_warning(warning); }
@@ -41,6 +41,7 @@ class NodeRecording {
   void finish(bool complete);
 
  private:
+  void admit_used_devices();
   void flush();
   void check_writer() const;
 
@@ -54,6 +55,8 @@ class NodeRecording {
   std::optional<RingDrain> rings_;
   std::optional<FileWriter> writer_;
   Nanos last_flush_ = 0;
+  std::uint64_t file_bytes_ = 0;
+  std::size_t used_device_count_ = 0;
 };
 
 }  // namespace wattline

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "record/tracing/trace_options.hpp"
 
 namespace wattline {
 
@@ -17,6 +18,7 @@ struct RecordOptions {
   /// Exactly one of these two is given.
   std::vector<std::string> command;
   std::optional<Nanos> duration;
+  TraceOptions trace;
 };
 
 }  // namespace wattline

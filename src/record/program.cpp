@@ -17,17 +17,14 @@ namespace {
 constexpr int status_not_runnable = 126;
 constexpr int status_not_found = 127;
 
-[[noreturn]] void exec_when_told(const std::vector<std::string>& command, const std::string& ring_folder,
+[[noreturn]] void exec_when_told(const std::vector<std::string>& command, const Environment& variables,
                                  const BlockedSignals& signals, Link gate) noexcept {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
-  if (ring_folder.empty()) {
-    ::unsetenv(wire::folder_variable);
-  } else {
-    ::setenv(wire::folder_variable, ring_folder.c_str(), 1);
-  }
+  ::unsetenv(wire::folder_variable);
+  for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
   if (gate.receive()) {
     signals.restore_inherited();
     ::execvp(arguments[0], arguments.data());
@@ -38,7 +35,7 @@ constexpr int status_not_found = 127;
 
 }  // namespace
 
-Program::Program(const std::vector<std::string>& command, const std::string& ring_folder,
+Program::Program(const std::vector<std::string>& command, const Environment& variables,
                  const BlockedSignals& signals)
     : name_(command.at(0)) {
   auto [ours, theirs] = Link::make_pair();
@@ -46,7 +43,7 @@ Program::Program(const std::vector<std::string>& command, const std::string& rin
   if (id_ < 0) throw Error(formatted("cannot start a process for '{}': {}", name_, errno_text(errno)));
   if (id_ == 0) {
     ours.close();
-    exec_when_told(command, ring_folder, signals, std::move(theirs));
+    exec_when_told(command, variables, signals, std::move(theirs));
   }
   gate_ = std::move(ours);
 }

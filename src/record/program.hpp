@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/environment.hpp"
 #include "record/blocked_signals.hpp"
 #include "record/link.hpp"
 
@@ -19,8 +20,8 @@ struct StartFailure {
 /// The recorded command: a child that is forked at once, so that sensors can follow it, and execs when told.
 class Program {
  public:
-  /// `ring_folder` may be empty. Throws `Error`.
-  Program(const std::vector<std::string>& command, const std::string& ring_folder,
+  /// `variables` are added to its environment. Throws `Error`.
+  Program(const std::vector<std::string>& command, const Environment& variables,
           const BlockedSignals& signals);
 
   pid_t id() const { return id_; }

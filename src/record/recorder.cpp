@@ -14,8 +14,9 @@
 #include "record/node_recording.hpp"
 #include "record/process_state.hpp"
 #include "record/provenance.hpp"
-#include "record/ring_folder.hpp"
 #include "record/run_claim.hpp"
+#include "record/tracing/injection.hpp"
+#include "record/tracing/ring_folder.hpp"
 
 namespace wattline {
 namespace {
@@ -49,6 +50,10 @@ Message record_node(const RecordOptions& options, const RunTarget& target, Membe
   try {
     NodeRecording recording(options, provenance, claim,
                             discover_sensors({options.sysroot, environment, !options.command.empty()}));
+    for (const Warning& warning :
+         plan_injection(environment, options.trace, probe_folder(), recording.ring_folder()).warnings) {
+      recording.warn(warning);
+    }
     // An earlier run is replaced only once the command is known to start.
     if (!claim.replaces_files()) recording.start_writing();
     members.serve(recording);

@@ -1,7 +1,9 @@
 #include "render/report_json.hpp"
 
 #include "analysis/report/region_warnings.hpp"
+#include "model/kernel_names.hpp"
 #include "render/json_document.hpp"
+#include "render/ranks_json.hpp"
 
 namespace wattline {
 namespace {
@@ -59,6 +61,8 @@ Json meter_json(const MeterRow& meter) {
 Json region_json(const RegionRow& region, const Report& report) {
   return {{"name", valid_utf8(region.name)},
           {"kind", name_of(region.kind)},
+          {"category", region.kind == ActivityKind::kernel ? Json(name_of(category_of_kernel(region.name)))
+                                                           : Json(nullptr)},
           {"calls", region.calls},
           {"time_s", region.time_s},
           {"energy_j", or_null(region.energy_j)},
@@ -74,14 +78,6 @@ Json region_json(const RegionRow& region, const Report& report) {
           {"by_meter", joules_json(region.by_meter)},
           {"exclusive_by_meter", joules_json(region.exclusive_by_meter)},
           {"subtotals", joules_json(region.subtotals)}};
-}
-
-Json rank_json(const RankRow& rank) {
-  return {{"rank", rank.rank},
-          {"node", text_or_null(rank.node)},
-          {"energy_j", or_null(rank.energy_j)},
-          {"mpi_time_s", rank.mpi_time_s},
-          {"mpi_energy_j", or_null(rank.mpi_energy_j)}};
 }
 
 Json node_json(const NodeRow& node) {

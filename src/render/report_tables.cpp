@@ -7,28 +7,12 @@
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "render/report_parts.hpp"
 #include "render/text_table.hpp"
 #include "render/units.hpp"
 
 namespace wattline {
 namespace {
-
-ColumnUnit energy_unit(const Report& report) {
-  return ColumnUnit::joules(report.energy_j.value_or(0));
-}
-
-std::string heading(std::string_view title, const Report& report, const TerminalStyle& style) {
-  return '\n' + style.bold(title) + (report.origin == Origin::modelled ? " (modelled)\n" : "\n");
-}
-
-std::string rows_left_out(std::size_t shown, std::size_t all) {
-  return shown < all ? formatted("  and {} more; --top 0 shows all\n", all - shown) : "";
-}
-
-template <typename Row>
-std::span<const Row> first_rows(const std::vector<Row>& rows, std::size_t most) {
-  return std::span(rows).first(std::min(rows.size(), most));
-}
 
 /// One row for each meter id, summed over the nodes that treat it alike.
 std::vector<MeterRow> meters_across_nodes(const Report& report) {
@@ -221,23 +205,6 @@ std::string split_section(const Report& report, const TerminalStyle& style, std:
   const std::string title = formatted("Regions by meter, inclusive {}{}", unit.name(),
                                       nested ? " (a meter includes its parts)" : "");
   return heading(title, report, style) + join(tables, "\n");
-}
-
-std::string ranks_section(const Report& report, const TerminalStyle& style, std::size_t most_rows) {
-  if (report.ranks.size() < 2) return "";
-  const ColumnUnit unit = energy_unit(report);
-  TextTable table({{"rank"},
-                   {"node"},
-                   {formatted("in regions {}", unit.name()), Align::right},
-                   {"MPI time s", Align::right},
-                   {formatted("MPI {}", unit.name()), Align::right}});
-  const auto shown = first_rows(report.ranks, most_rows);
-  for (const RankRow& rank : shown) {
-    table.add_row({std::to_string(rank.rank), rank.node, unit.number(rank.energy_j),
-                   formatted("{:.3f}", rank.mpi_time_s), unit.number(rank.mpi_energy_j)});
-  }
-  return heading("Ranks", report, style) + table.render(style) +
-         rows_left_out(shown.size(), report.ranks.size());
 }
 
 }  // namespace wattline

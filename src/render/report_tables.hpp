@@ -15,6 +15,5 @@ std::string regions_section(const Report& report, const TerminalStyle& style, st
 std::string groups_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
 std::string sensors_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
 std::string split_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
-std::string ranks_section(const Report& report, const TerminalStyle& style, std::size_t most_rows);
 
 }  // namespace wattline

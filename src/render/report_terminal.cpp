@@ -5,6 +5,7 @@
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "render/ranks_terminal.hpp"
 #include "render/report_tables.hpp"
 #include "render/text_table.hpp"
 #include "render/units.hpp"

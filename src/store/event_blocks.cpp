@@ -127,7 +127,7 @@ class Merger {
   void emit(Nanos time, std::uint64_t lane, std::uint64_t code, std::vector<Event>& batch) {
     const auto type = static_cast<EventType>(code & type_mask);
     const auto subject = static_cast<std::uint32_t>(code >> type_bits);
-    if (type > EventType::launched_by || (type <= EventType::end && subject >= index_.activity_count)) return;
+    if (names_activity(type) && subject >= index_.activity_count) return;
     now_ = std::max(now_, time);
     batch.push_back({now_, static_cast<LaneIndex>(lane), subject, type});
   }

@@ -36,6 +36,9 @@ void list_fields(const auto& field, Is<Notes> auto& notes) {
   field("warnings", notes.warnings);
   field("dropped_events", notes.dropped_events);
   field("complete", notes.complete);
+  field("revised_lanes", notes.revised_lanes);
+  field("traced_from_ns", notes.traced_from);
+  field("traced_until_ns", notes.traced_until);
 }
 
 namespace {
@@ -51,7 +54,7 @@ Value decode(std::string_view payload) {
 
 bool Notes::empty() const {
   return starts.empty() && ends.empty() && failures.empty() && warnings.empty() && dropped_events == 0 &&
-         !complete;
+         !complete && revised_lanes.empty() && !traced_from && !traced_until;
 }
 
 std::string encode_provenance(const Provenance& provenance) {

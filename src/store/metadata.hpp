@@ -36,6 +36,9 @@ struct Notes {
   Warnings warnings;
   std::uint64_t dropped_events = 0;
   bool complete = false;
+  std::vector<StoredLanes> revised_lanes;
+  std::optional<Nanos> traced_from;
+  std::optional<Nanos> traced_until;
 
   bool empty() const;
 };

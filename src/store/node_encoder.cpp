@@ -127,6 +127,19 @@ LaneIndex NodeEncoder::define_lane(const Lane& lane) {
   return static_cast<LaneIndex>(state_->latest_stamps.size() - 1);
 }
 
+void NodeEncoder::revise_lane(LaneIndex index, const Lane& lane) {
+  if (index >= state_->lanes.first) {
+    state_->lanes.lanes.at(index - state_->lanes.first) = lane;
+  } else {
+    state_->notes.revised_lanes.push_back({index, {lane}});
+  }
+}
+
+void NodeEncoder::mark_traced(std::optional<Nanos> from, std::optional<Nanos> until) {
+  state_->notes.traced_from = from;
+  state_->notes.traced_until = until;
+}
+
 void NodeEncoder::add_events(LaneIndex lane, Clock clock, std::span<const RawEvent> events) {
   std::int64_t& latest = state_->latest_stamps.at(lane);
   while (!events.empty()) {

@@ -41,6 +41,10 @@ class NodeEncoder {
   /// Each call makes a new index, counting from zero.
   ActivityIndex define_activity(const Activity& activity);
   LaneIndex define_lane(const Lane& lane);
+  /// Replaces a lane's description, for the whole recording.
+  void revise_lane(LaneIndex index, const Lane& lane);
+  /// Tracing covers only this part of the recording.
+  void mark_traced(std::optional<Nanos> from, std::optional<Nanos> until);
   /// A lane's events come in its own order. Lanes may be any amount apart in time.
   void add_events(LaneIndex lane, Clock clock, std::span<const RawEvent> events);
   void add_dropped_events(std::uint64_t count);

@@ -151,6 +151,13 @@ class NodeReader {
       if (channel >= recording_.inventory.channels.size()) throw MalformedChunk();
       recording_.inventory.channels[channel].failures.push_back(std::move(failure));
     }
+    Timeline& timeline = recording_.timeline;
+    for (StoredLanes& revised : notes.revised_lanes) {
+      if (revised.first + revised.lanes.size() <= timeline.lanes.size())
+        std::ranges::move(revised.lanes, timeline.lanes.begin() + revised.first);
+    }
+    if (notes.traced_from) timeline.traced_from = checked_time(*notes.traced_from);
+    if (notes.traced_until) timeline.traced_until = checked_time(*notes.traced_until);
     append(recording_.warnings, notes.warnings);
     recording_.dropped_events += notes.dropped_events;
     marked_complete_ = marked_complete_ || notes.complete;
@@ -187,6 +194,8 @@ class NodeReader {
            "some events are left out: the run ends before their clock's rate was stored"});
     }
     if (!index.chunks.empty()) recording_.timeline.events = stored_events(file_, std::move(index));
+    if (std::ranges::any_of(recording_.timeline.lanes, &Lane::leads_rank))
+      recording_.timeline.activities.push_back({"(ranks' own work)", ActivityKind::rank_work});
   }
 
   void note_losses() {

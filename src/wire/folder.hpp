@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "wire/record.hpp"
 #include "wire/ticks.hpp"
 
 namespace wattline::wire {
@@ -39,9 +40,18 @@ struct Board {
   std::atomic<std::uint64_t> published_files;
   /// The variables that each process is to report. Each name ends in NUL, and an empty one ends the list.
   char wanted_variables[2048];
+  /// The `bit_of` each kind that is not traced, or no longer.
+  std::atomic<std::uint32_t> unwanted_kinds;
+  /// Kernels that end before this CLOCK_MONOTONIC time are not wanted.
+  std::atomic<std::int64_t> kernels_from;
   /// Events of threads that could not get a ring.
   alignas(64) std::atomic<std::uint64_t> lost_events;
 };
+static_assert(sizeof(Board) == 2176, "programs that are linked to an earlier libwattline.so check this size");
+
+constexpr std::uint32_t bit_of(NameKind kind) {
+  return 1U << static_cast<unsigned>(kind);
+}
 
 /// The process holds a shared flock on this file through its mapping, not through a descriptor. The kernel
 /// lets go when the process dies or execs, which the recorder can see from any PID namespace.

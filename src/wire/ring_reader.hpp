@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <string_view>
 
 #include "wire/folder.hpp"
@@ -17,8 +18,9 @@ class RingReader {
   /// The position up to which records are ready.
   std::uint64_t published() const { return ring_.header->written.load(std::memory_order_acquire); }
 
-  /// Hands the records before `end` to `visitor.name(NameKind, text)` and `visitor.event(Tag, name number,
-  /// ticks)`, and frees their room. Stops and returns false at damage, which a time after `latest_ticks` is.
+  /// Hands the records before `end` to the visitor, and frees their room. It has `name(NameKind, text)`,
+  /// `event(Tag, name number or id, ticks)`, `span(Span)`, `fact(Fact, value)` and `warning(payload)`.
+  /// Stops and returns false at damage, which a time after `latest_ticks` is.
   template <typename Visitor>
   bool read(std::uint64_t end, std::uint64_t latest_ticks, Visitor& visitor) {
     if (end - position_ > ring_.capacity || ticks_ > latest_ticks) return false;
@@ -26,9 +28,12 @@ class RingReader {
     while (position_ != end) {
       const std::uint64_t word = ring_.at(position_++);
       const Tag tag = tag_of(word);
-      if (tag == Tag::begin || tag == Tag::end) {
+      if (tag == Tag::begin || tag == Tag::end || tag == Tag::end_alone) {
         if (event_name_of(word) >= names_ || !advance(event_step_of(word), latest_ticks)) return false;
         visitor.event(tag, event_name_of(word), ticks_);
+      } else if (tag == Tag::launch || tag == Tag::range_start || tag == Tag::range_stop) {
+        if (!advance(id_step_of(word), latest_ticks)) return false;
+        visitor.event(tag, id_of(word), ticks_);
       } else if (tag == Tag::time_step) {
         if (!advance(time_step_of(word), latest_ticks)) return false;
       } else if (tag != Tag::long_record || !read_long_record(word, end, visitor)) {
@@ -55,15 +60,26 @@ class RingReader {
     const std::size_t bytes = payload_bytes_of(word);
     const std::size_t words = words_for(bytes);
     if (bytes > max_payload_bytes || words > end - position_) return false;
-    if (long_type_of(word) == LongType::name) {
+    std::array<std::uint64_t, words_for(max_payload_bytes)> payload;
+    for (std::size_t index = 0; index < words; ++index) payload[index] = ring_.at(position_++);
+    const std::string_view text(reinterpret_cast<const char*>(payload.data()), bytes);
+    const LongType type = long_type_of(word);
+    if (type == LongType::name) {
       if (names_ == max_names) return false;
-      std::array<std::uint64_t, words_for(max_payload_bytes)> payload;
-      for (std::size_t index = 0; index < words; ++index) payload[index] = ring_.at(position_ + index);
       ++names_;
-      visitor.name(static_cast<NameKind>(long_detail_of(word)),
-                   std::string_view(reinterpret_cast<const char*>(payload.data()), bytes));
+      visitor.name(static_cast<NameKind>(long_detail_of(word)), text);
+    } else if (type == LongType::span) {
+      Span span{};
+      if (bytes < sizeof(span)) return false;
+      std::memcpy(&span, payload.data(), sizeof(span));
+      if (span.name >= names_ || span.device >= names_) return false;
+      visitor.span(span);
+    } else if (type == LongType::fact) {
+      if (bytes < sizeof(payload[0])) return false;
+      visitor.fact(static_cast<Fact>(long_detail_of(word)), payload[0]);
+    } else if (type == LongType::warning) {
+      visitor.warning(text);
     }
-    position_ += words;
     return true;
   }
 

@@ -38,7 +38,7 @@ class RingWriter {
     }
   }
 
-  void end(RingName& name, std::uint64_t ticks) {
+  void end(RingName& name, std::uint64_t ticks, Tag tag = Tag::end) {
     if (name.open_dropped > 0) {
       --name.open_dropped;
       count_drop();
@@ -49,11 +49,50 @@ class RingWriter {
       --open_;
     }
     if (prepare(name, event_words)) {
-      put_event(Tag::end, name, ticks);
+      put_event(tag, name, ticks);
     } else {
       count_drop();
     }
   }
+
+  /// False if it was dropped, and so must not be stopped.
+  bool start_range(RingName& name, std::uint32_t id, std::uint64_t ticks) {
+    if (!prepare(name, 3 * event_words)) {
+      count_drop();
+      return false;
+    }
+    has_started_ranges_ = true;
+    put_id(Tag::range_start, id, ticks);
+    put_event(Tag::begin, name, ticks);
+    return true;
+  }
+
+  /// For `launch` and `range_stop`.
+  void mark(Tag tag, std::uint32_t id, std::uint64_t ticks) {
+    if (!has_room(event_words)) return count_drop();
+    put_id(tag, id, ticks);
+    publish();
+  }
+
+  /// False, with nothing counted, if it does not fit. The span's name numbers are filled in.
+  bool try_span(RingName& name, RingName& device, Span span) {
+    constexpr std::size_t words = 1 + words_for(sizeof(Span));
+    if (!prepare(device, words) || !prepare(name, words)) return false;
+    span.name = name.number;
+    span.device = device.number;
+    return try_long_record(LongType::span, 0, {reinterpret_cast<const char*>(&span), sizeof(span)});
+  }
+
+  /// False, with nothing counted, if it does not fit.
+  bool try_long_record(LongType type, std::uint16_t detail, std::string_view payload) {
+    if (!has_room(1 + words_for(payload.size()))) return false;
+    put_long_record(type, detail, payload);
+    publish();
+    return true;
+  }
+
+  /// Another thread may have stopped a range, so one that was ever started counts.
+  bool may_have_open_regions() const { return open_ > 0 || has_started_ranges_; }
 
   /// Safe in a signal handler that has interrupted `begin` or `end`.
   void count_drop() const { ring_.header->dropped_events.fetch_add(1, std::memory_order_relaxed); }
@@ -86,28 +125,44 @@ class RingWriter {
   }
 
   void announce(RingName& name) {
-    const std::size_t bytes = name.text.size();
-    ring_.at(written_++) = long_record_word(LongType::name, static_cast<std::uint64_t>(name.kind), bytes);
-    for (std::size_t done = 0; done < bytes; done += 8) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, name.text.data() + done, std::min<std::size_t>(8, bytes - done));
-      ring_.at(written_++) = word;
-    }
+    put_long_record(LongType::name, static_cast<std::uint16_t>(name.kind), name.text);
     name.number = names_++;
     name.announced = true;
   }
 
-  void put_event(Tag tag, const RingName& name, std::uint64_t ticks) {
-    // The counter is read without a fence, so it can seem to step back by a few ticks.
-    std::uint64_t step = ticks > last_ticks_ ? ticks - last_ticks_ : 0;
-    last_ticks_ += step;
-    if (step > max_event_step) [[unlikely]] {
-      ring_.at(written_++) = time_step_word(step);
-      step = 0;
+  void put_long_record(LongType type, std::uint16_t detail, std::string_view payload) {
+    ring_.at(written_++) = long_record_word(type, detail, payload.size());
+    for (std::size_t done = 0; done < payload.size(); done += 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, payload.data() + done, std::min<std::size_t>(8, payload.size() - done));
+      ring_.at(written_++) = word;
     }
-    ring_.at(written_++) = event_word(tag, name.number, step);
-    ring_.header->written.store(written_, std::memory_order_release);
   }
+
+  /// The ticks since the record before, or zero after a time step for more than `longest`.
+  std::uint64_t step_to(std::uint64_t ticks, std::uint64_t longest) {
+    // The counter is read without a fence, so it can seem to step back by a few ticks.
+    const std::uint64_t step = ticks > last_ticks_ ? ticks - last_ticks_ : 0;
+    last_ticks_ += step;
+    if (step <= longest) [[likely]] {
+      return step;
+    }
+    ring_.at(written_++) = time_step_word(step);
+    return 0;
+  }
+
+  void put_event(Tag tag, const RingName& name, std::uint64_t ticks) {
+    const std::uint64_t step = step_to(ticks, max_event_step);
+    ring_.at(written_++) = event_word(tag, name.number, step);
+    publish();
+  }
+
+  void put_id(Tag tag, std::uint32_t id, std::uint64_t ticks) {
+    const std::uint64_t step = step_to(ticks, max_id_step);
+    ring_.at(written_++) = id_word(tag, id, step);
+  }
+
+  void publish() const { ring_.header->written.store(written_, std::memory_order_release); }
 
   RingView ring_;
   std::uint64_t written_ = 0;
@@ -115,6 +170,7 @@ class RingWriter {
   std::uint64_t last_ticks_ = 0;
   std::uint64_t open_ = 0;
   std::uint32_t names_ = 0;
+  bool has_started_ranges_ = false;
 };
 
 }  // namespace wattline::wire

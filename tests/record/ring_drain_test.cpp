@@ -1,4 +1,4 @@
-#include "record/ring_drain.hpp"
+#include "record/tracing/ring_drain.hpp"
 
 #include <fcntl.h>
 

@@ -21,6 +21,10 @@ struct TestRing {
 
   bool drain(std::uint64_t latest = far_future) { return reader.read(reader.published(), latest, *this); }
   void name(NameKind /*kind*/, std::string_view text) { names.emplace_back(text); }
+  void span(const Span& span) { spans.push_back(span); }
+  void fact(Fact /*fact*/, std::uint64_t /*value*/) {}
+  void warning(std::string_view /*payload*/) {}
+  std::vector<Span> spans;
   void event(Tag tag, std::uint32_t number, std::uint64_t ticks) {
     events.push_back((tag == Tag::begin ? "+" : "-") + names.at(number));
     times.push_back(ticks);

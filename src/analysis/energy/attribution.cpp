@@ -88,13 +88,13 @@ class Sweep {
     LaneState& lane = lanes_[event.lane] ? *lanes_[event.lane] : start_lane(event.lane);
     if (event.type == EventType::begin) {
       begin(lane, first_of_name_[event.subject]);
-    } else if (event.type == EventType::end) {
+    } else if (event.type == EventType::end || event.type == EventType::end_alone) {
       end(lane, first_of_name_[event.subject]);
     } else if (event.type == EventType::launch) {
       launches_.note_launch(timeline_.lanes[event.lane].process, event.subject, event.lane, lane.stack);
     } else if (event.type == EventType::launched_by) {
       lane.next_launched_from = launches_.take(timeline_.lanes[event.lane].process, event.subject);
-    } else {
+    } else if (event.type == EventType::lane_end) {
       end_lane(event.lane);
     }
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/energy/intervals.hpp"
+#include "analysis/report/rank_row.hpp"
 #include "model/calibration.hpp"
 #include "model/recording.hpp"
 
@@ -91,14 +92,6 @@ struct GroupRow {
 
   std::optional<double> low_j() const;
   std::optional<double> high_j() const;
-};
-
-struct RankRow {
-  int rank = 0;
-  std::string node;
-  std::optional<double> energy_j;  ///< Taken by the rank's regions and kernels.
-  double mpi_time_s = 0;
-  std::optional<double> mpi_energy_j;
 };
 
 struct NodeRow {

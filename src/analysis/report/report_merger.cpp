@@ -70,7 +70,7 @@ Report without_energy(Report report) {
   for (RegionRow& region : report.regions) {
     region = {.name = region.name, .kind = region.kind, .calls = region.calls, .time_s = region.time_s};
   }
-  for (RankRow& rank : report.ranks) rank.energy_j = rank.mpi_energy_j = std::nullopt;
+  for (RankRow& rank : report.ranks) rank.forget_energy();
   return report;
 }
 

@@ -1,4 +1,4 @@
-#include "probe/name_table.hpp"
+#include "probe/runtime/name_table.hpp"
 
 #include <algorithm>
 #include <cinttypes>
@@ -20,14 +20,16 @@ void NameTable::release() {
   *this = {};
 }
 
-NameTable::Entry* NameTable::find_entry(std::string_view text) {
-  const std::uint64_t hash = wire::hash_of(text);
+NameTable::Entry* NameTable::find_entry(std::string_view text, wire::NameKind kind) {
+  // One text has another hash for each kind, and so another entry.
+  const std::uint64_t hash = wire::hash_of(text) + static_cast<std::uint64_t>(kind);
   if (slots_ != nullptr) {
     if (Entry* known = *slot_for(text, hash)) return known;
   }
   if (entry_count_ == wire::max_names || (2 * entry_count_ >= slot_count_ && !grow())) return nullptr;
   Entry* entry = make_entry(text, hash);
   if (entry == nullptr) return nullptr;
+  entry->name.kind = kind;
   *slot_for(text, hash) = entry;
   ++entry_count_;
   return entry;

@@ -1,4 +1,4 @@
-#include "probe/connection.hpp"
+#include "probe/runtime/connection.hpp"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -6,11 +6,11 @@
 #include <list>
 #include <map>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "record/probe_files.hpp"
-#include "record/ring_folder.hpp"
+#include "record/tracing/probe_files.hpp"
+#include "record/tracing/ring_decoder.hpp"
+#include "record/tracing/ring_folder.hpp"
 #include "store/node_encoder.hpp"
 #include "wire/ring_reader.hpp"
 
@@ -20,9 +20,18 @@ namespace wattline {
 class RingDrain {
  public:
   /// Throws `Error` if there is no room for a ring folder.
-  RingDrain(NodeEncoder& encoder, std::vector<Device> devices, wire::TickSource tick_source);
+  RingDrain(NodeEncoder& encoder, std::vector<Device> devices, wire::TickSource tick_source,
+            const TraceOptions& options = {});
 
   const std::filesystem::path& folder() const { return folder_.path(); }
+
+  void note_program_start(Nanos time);
+  /// Replaces the list of the node's devices, for processes that connect from now on.
+  void revise_devices(std::vector<Device> devices) { node_.devices = std::move(devices); }
+  /// The ids of the devices that have run kernels.
+  const std::set<std::string>& used_devices() const { return node_.used_devices; }
+  /// Stops tracing for good if the node's file has reached its limit.
+  void note_file_size(std::uint64_t bytes);
 
   /// Takes what has been published, and ends the lanes of threads that are gone.
   void drain();
@@ -38,18 +47,16 @@ class RingDrain {
     Mapping mapping;
     wire::RingView view;
     wire::RingReader reader;
-    LaneIndex lane = 0;
-    std::vector<ActivityIndex> activities;  ///< By the ring's name numbers.
+    RingDecoder decoder;
     std::uint64_t dropped = 0;
   };
   struct Process {
     ProbedProcess probed;
-    Lane lane;
+    ProcessTrace trace;
     std::list<Ring> rings;
     std::optional<std::uint64_t> gone_by;  ///< Ticks at which it is known to have ended.
     bool gone = false;
   };
-  class Decoder;
 
   void adopt_new_files();
   Process* find_or_adopt_process(std::uint64_t number);
@@ -58,23 +65,20 @@ class RingDrain {
   /// False once the ring is done with. `process_end` is set if no more will be read from its process.
   bool drain_ring(Ring& ring, std::optional<std::uint64_t> process_end);
   void count_drops(std::uint64_t total, std::uint64_t& counted);
-  ActivityIndex activity_for(wire::NameKind kind, std::string_view name);
-  void warn_once(const Warning& warning);
+  void follow_window();
   std::uint64_t ticks_now() const { return wire::read_ticks(tick_source_); }
 
-  NodeEncoder& encoder_;
-  std::vector<Device> devices_;
+  NodeTrace node_;
+  TraceOptions options_;
   wire::TickSource tick_source_;
   RingFolder folder_;
   std::uint64_t first_ticks_ = ticks_now();
 
   std::map<std::uint64_t, Process> processes_;  ///< By file number.
-  std::map<ActivityKind, std::unordered_map<std::string, ActivityIndex>> activities_;
-  std::vector<RawEvent> batch_;
-  Warnings warned_;
   std::uint64_t files_seen_ = 0;
   std::uint64_t lost_ = 0;
   Nanos busy_until_ = 0;
+  bool stopped_ = false;
 };
 
 }  // namespace wattline

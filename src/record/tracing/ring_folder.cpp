@@ -1,4 +1,4 @@
-#include "record/ring_folder.hpp"
+#include "record/tracing/ring_folder.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/environment.hpp"
-#include "record/ring_folder.hpp"
+#include "record/tracing/ring_folder.hpp"
 
 namespace wattline {
 

@@ -1,4 +1,4 @@
-#include "record/probe_files.hpp"
+#include "record/tracing/probe_files.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

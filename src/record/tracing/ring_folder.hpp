@@ -30,7 +30,7 @@ class RingFolder {
   ~RingFolder();
 
   const std::filesystem::path& path() const { return path_; }
-  const wire::Board& board() const { return *static_cast<const wire::Board*>(board_.get()); }
+  wire::Board& board() const { return *static_cast<wire::Board*>(board_.get()); }
 
  private:
   bool create_in(const std::filesystem::path& place);

@@ -1,27 +1,23 @@
-#include "probe/runtime.hpp"
+#include "probe/runtime/runtime.hpp"
 
 #include <new>
 
-#include "probe/connection.hpp"
 #include "probe/pages.hpp"
-#include "probe/public_api.hpp"
+#include "probe/runtime/connection.hpp"
+#include "probe/runtime/public_api.hpp"
 #include "probe/undisturbed.hpp"
 
 namespace wattline::probe {
 
 std::atomic<Mode> mode = Mode::undecided;
+wire::Board* board = nullptr;
 pthread_key_t thread_key;
 
 namespace {
 
 using Status = ThreadState::Status;
 
-wire::Board* board = nullptr;
 pthread_once_t decided = PTHREAD_ONCE_INIT;
-
-ThreadState* current_thread() {
-  return static_cast<ThreadState*>(::pthread_getspecific(thread_key));
-}
 
 void on_thread_exit(void* state) {
   const Undisturbed undisturbed;
@@ -31,6 +27,7 @@ void on_thread_exit(void* state) {
     release_ring(thread->writer.ring(), thread->writer.written());
   }
   thread->names.release();
+  thread->pushed.release();
   ::munmap(thread, sizeof(ThreadState));
 }
 
@@ -84,9 +81,12 @@ ThreadState* start_thread() {
 
 }  // namespace
 
-ThreadState* prepare_thread() {
+bool connected() {
   if (mode == Mode::undecided) decide_mode_once();
-  if (mode != Mode::on) return nullptr;
+  return mode == Mode::on;
+}
+
+ThreadState* prepare_thread() {
   ThreadState* thread = current_thread();
   if (thread == nullptr || thread->status == Status::fresh) thread = start_thread();
   if (thread == nullptr || thread->status == Status::ringless) {

@@ -1,4 +1,4 @@
-#include "record/ring_drain.hpp"
+#include "record/tracing/ring_drain.hpp"
 
 #include <algorithm>
 
@@ -16,48 +16,49 @@ constexpr std::uint64_t tick_tolerance = 10'000'000;
 
 Warning damaged_ring() {
   return {"damaged-ring",
-          "a thread's ring could not be read, so its regions are missing from then on; check the program for "
+          "a thread's ring could not be read, so its events are missing from then on; check the program for "
           "stray writes to memory"};
 }
 
 }  // namespace
 
-/// Turns one ring's records into batches of events.
-class RingDrain::Decoder {
- public:
-  Decoder(RingDrain& drain, Ring& ring) : drain_(drain), ring_(ring) {}
-
-  void name(wire::NameKind kind, std::string_view text) {
-    ring_.activities.push_back(drain_.activity_for(kind, text));
-  }
-
-  void event(wire::Tag tag, std::uint32_t name, std::uint64_t ticks) {
-    add(tag == wire::Tag::begin ? EventType::begin : EventType::end, ring_.activities[name], ticks);
-  }
-
-  void add(EventType type, std::uint32_t subject, std::uint64_t ticks) {
-    drain_.batch_.push_back({static_cast<std::int64_t>(ticks), subject, type});
-    if (drain_.batch_.size() == 4096) flush();
-  }
-
-  void flush() {
-    if (drain_.batch_.empty()) return;
-    drain_.encoder_.add_events(ring_.lane, stored_clock(drain_.tick_source_), drain_.batch_);
-    drain_.batch_.clear();
-  }
-
- private:
-  RingDrain& drain_;
-  Ring& ring_;
-};
-
-RingDrain::RingDrain(NodeEncoder& encoder, std::vector<Device> devices, wire::TickSource tick_source)
-    : encoder_(encoder),
-      devices_(std::move(devices)),
+RingDrain::RingDrain(NodeEncoder& encoder, std::vector<Device> devices, wire::TickSource tick_source,
+                     const TraceOptions& options)
+    : node_{encoder, std::move(devices), stored_clock(tick_source), {options, tick_source}},
+      options_(options),
       tick_source_(tick_source),
-      folder_(tick_source, allowed_variables()) {}
+      folder_(tick_source, allowed_variables()) {
+  folder_.board().unwanted_kinds = (options.regions ? 0 : wire::bit_of(wire::NameKind::region)) |
+                                   (options.mpi ? 0 : wire::bit_of(wire::NameKind::mpi)) |
+                                   (options.kernels ? 0 : wire::bit_of(wire::NameKind::kernel));
+}
+
+void RingDrain::note_program_start(Nanos time) {
+  node_.window.note_program_start(time);
+  folder_.board().kernels_from = node_.window.from().value_or(0);
+  if (node_.window.from() || node_.window.until())
+    node_.encoder.mark_traced(node_.window.from(), node_.window.until());
+}
+
+void RingDrain::note_file_size(std::uint64_t bytes) {
+  if (stopped_ || !options_.max_bytes || bytes < *options_.max_bytes) return;
+  node_.window.close();
+  node_.encoder.mark_traced(node_.window.from(), node_.window.until());
+  node_.warn_once({"max-size",
+                   "tracing stopped when the node's file reached --max-size, and energy was recorded to the "
+                   "end; raise the limit, or trace less with --trace"});
+  follow_window();
+}
+
+void RingDrain::follow_window() {
+  node_.window.refresh();
+  if (stopped_ || !node_.window.has_ended()) return;
+  stopped_ = true;
+  folder_.board().unwanted_kinds = UINT32_MAX;
+}
 
 void RingDrain::drain() {
+  follow_window();
   adopt_new_files();
   for (auto& [number, process] : processes_) process.gone = !process.probed.alive();
   // A process may have published a ring just before it went.
@@ -67,15 +68,16 @@ void RingDrain::drain() {
 
   count_drops(folder_.board().lost_events, lost_);
   if (lost_ > 0) {
-    warn_once(
+    node_.warn_once(
         {"no-ring",
          "some threads could get no ring, so their regions are missing; each needs 1 MiB in /dev/shm, a "
          "free descriptor, and a file size limit above 1 MiB"});
   }
   if (folder_.board().mismatched_probes > 0) {
-    warn_once({"probe-version",
-               "a process uses a libwattline.so that does not fit this wattline, so its regions are missing; "
-               "use the library that came with the command"});
+    node_.warn_once(
+        {"probe-version",
+         "a process uses a libwattline.so that does not fit this wattline, so its regions are missing; "
+         "use the library that came with the command"});
   }
 }
 
@@ -92,17 +94,18 @@ Nanos RingDrain::patience() const {
 void RingDrain::note_exit(pid_t process, std::uint64_t ticks) {
   adopt_new_files();
   for (auto& [number, known] : processes_) {
-    if (known.lane.process == process && !known.gone_by) known.gone_by = ticks;
+    if (known.probed.file().process == process && !known.gone_by) known.gone_by = ticks;
   }
 }
 
 void RingDrain::finish() {
   drain();
   if (processes_.empty()) return;
-  warn_once({"background-processes",
-             formatted("{} process(es) with regions outlived the command, so their later regions and energy "
-                       "are missing; make the command wait for its children",
-                       processes_.size())});
+  node_.warn_once(
+      {"background-processes",
+       formatted("{} process(es) with regions outlived the command, so their later regions and energy "
+                 "are missing; make the command wait for its children",
+                 processes_.size())});
   for (auto& [number, process] : processes_) drain_process(process, true);
   processes_.clear();
 }
@@ -122,31 +125,31 @@ RingDrain::Process* RingDrain::find_or_adopt_process(std::uint64_t number) {
   if (!probed) return nullptr;
   const Environment variables = probed->variables();
   Lane lane{.rank = rank_in(variables),
-            .process = probed->file().process,
-            .visible_devices = visible_devices(devices_, variables)};
+            .process = node_.lanes.add_process(probed->file().process),
+            .visible_devices = visible_devices(node_.devices, variables)};
   // If that process id is known, it has called exec, and its earlier threads were gone by now.
   for (auto& [other, earlier] : processes_) {
-    if (earlier.lane.process == lane.process && !earlier.gone_by && !earlier.probed.alive()) {
+    if (earlier.probed.file().process == probed->file().process && !earlier.gone_by &&
+        !earlier.probed.alive()) {
       earlier.gone_by = probed->file().start_ticks;
     }
   }
-  return &processes_.emplace(number, Process{std::move(*probed), std::move(lane)}).first->second;
+  return &processes_.emplace(number, Process{std::move(*probed), {std::move(lane)}}).first->second;
 }
 
 void RingDrain::add_ring(std::uint64_t number) {
   Mapping mapping = adopt_ring(folder(), number);
-  if (!mapping) return warn_once(damaged_ring());
+  if (!mapping) return node_.warn_once(damaged_ring());
   const auto view = wire::RingView::of(mapping.get(), mapping.get_deleter().bytes);
   Process* process = find_or_adopt_process(view.header->process_file);
   const std::uint64_t start = view.header->start_ticks;
   if (process == nullptr || start < first_ticks_ || start > ticks_now() + tick_tolerance) {
     // A ring with nothing in it comes from a process that was killed while making it.
-    if (view.header->written != 0) warn_once(damaged_ring());
+    if (view.header->written != 0) node_.warn_once(damaged_ring());
     return;
   }
-  Lane lane = process->lane;
-  lane.thread = view.header->thread;
-  process->rings.push_back({std::move(mapping), view, {view, start}, encoder_.define_lane(lane)});
+  process->rings.push_back(
+      {std::move(mapping), view, {view, start}, {node_, process->trace, view.header->thread}});
 }
 
 void RingDrain::drain_process(Process& process, bool ending) {
@@ -158,6 +161,12 @@ void RingDrain::drain_process(Process& process, bool ending) {
   for (auto ring = process.rings.begin(); ring != process.rings.end();) {
     ring = drain_ring(*ring, end) ? std::next(ring) : process.rings.erase(ring);
   }
+  node_.encoder.add_dropped_events(
+      process.trace.streams.store(process.trace.lane, node_.lanes, node_.encoder));
+  if (!end || *end < node_.window.from_ticks() || *end > node_.window.until_ticks()) return;
+  const RawEvent last{static_cast<std::int64_t>(*end), 0, EventType::lane_end};
+  for (const LaneIndex lane : process.trace.lanes_with_ranges)
+    node_.encoder.add_events(lane, node_.clock, {&last, 1});
 }
 
 bool RingDrain::drain_ring(Ring& ring, std::optional<std::uint64_t> process_end) {
@@ -168,43 +177,27 @@ bool RingDrain::drain_ring(Ring& ring, std::optional<std::uint64_t> process_end)
   if (published - ring.reader.position() > ring.view.capacity / 16)
     busy_until_ = monotonic_now() + second / 4;
 
-  Decoder decoder(*this, ring);
-  const bool sound = ring.reader.read(published, now + tick_tolerance, decoder);
+  const bool sound = ring.reader.read(published, now + tick_tolerance, ring.decoder);
   if (sound) {
     count_drops(ring.view.header->dropped_events, ring.dropped);
   } else {
-    warn_once(damaged_ring());
+    node_.warn_once(damaged_ring());
   }
   const bool ended = !sound || thread_end != 0 || process_end;
   if (ended) {
     const std::uint64_t end = !sound ? 0 : (thread_end != 0 ? thread_end : *process_end);
-    decoder.add(EventType::lane_end, 0, std::max(std::min(end, now), ring.reader.ticks()));
+    ring.decoder.end_lane(std::max(std::min(end, now), ring.reader.ticks()), sound && thread_end != 0);
   }
-  decoder.flush();
+  ring.decoder.flush();
   return !ended;
 }
 
 void RingDrain::count_drops(std::uint64_t total, std::uint64_t& counted) {
   if (total == counted) return;
   constexpr std::uint64_t beyond_belief = std::uint64_t{1} << 40;
-  if (total - counted > beyond_belief) return warn_once(damaged_ring());
-  encoder_.add_dropped_events(total - counted);
+  if (total - counted > beyond_belief) return node_.warn_once(damaged_ring());
+  node_.encoder.add_dropped_events(total - counted);
   counted = total;
-}
-
-ActivityIndex RingDrain::activity_for(wire::NameKind kind, std::string_view name) {
-  ActivityKind stored = ActivityKind::region;
-  if (kind == wire::NameKind::kernel) stored = ActivityKind::kernel;
-  if (kind == wire::NameKind::mpi) stored = ActivityKind::mpi;
-  const auto [entry, added] = activities_[stored].try_emplace(std::string(name));
-  if (added) entry->second = encoder_.define_activity({entry->first, stored});
-  return entry->second;
-}
-
-void RingDrain::warn_once(const Warning& warning) {
-  if (std::ranges::count(warned_, warning) > 0) return;
-  warned_.push_back(warning);
-  encoder_.add_warning(warning);
 }
 
 }  // namespace wattline

@@ -1,0 +1,118 @@
+#include "record/tracing/injection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "base/formatted.hpp"
+#include "base/text.hpp"
+#include "wire/folder.hpp"
+
+namespace wattline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A variable through which a loader or a vendor's library takes a tool.
+struct Hook {
+  std::string_view variable;
+  std::string_view separators;  ///< The first one joins. Empty where the variable takes one tool only.
+  std::string_view library;
+  bool TraceOptions::* wanted;
+  std::string_view traces;
+};
+
+constexpr auto hooks = std::to_array<Hook>({
+    {"CUDA_INJECTION64_PATH", "", "libwattline-cupti.so", &TraceOptions::kernels, "CUDA kernels"},
+    {"NVTX_INJECTION64_PATH", "", "libwattline-nvtx.so", &TraceOptions::regions, "NVTX ranges"},
+    {"LD_PRELOAD", ": ", "libwattline-mpi.so", &TraceOptions::mpi, "MPI calls"},
+});
+
+class Injector {
+ public:
+  Injector(const Environment& environment, const fs::path& ring_folder)
+      : environment_(environment), ring_folder_(ring_folder) {
+    injection_.variables[wire::folder_variable] = ring_folder;
+  }
+
+  void add(const Hook& hook, const fs::path& library) {
+    const std::string present = value_of(hook.variable);
+    if (present.find(hook.library) != std::string::npos) return;
+    if (hook.separators.empty() && !present.empty()) {
+      return warn(
+          "probe-displaced",
+          formatted("{} were not traced, because {} names another tool and takes only one; unset it to "
+                    "trace them",
+                    hook.traces, hook.variable));
+    }
+    const std::string path = path_without(hook.separators, library);
+    if (path.empty()) {
+      return warn("probe-path",
+                  formatted("{} were not traced, because {} cannot hold the path {}; move wattline",
+                            hook.traces, hook.variable, library.string()));
+    }
+    set(hook.variable, present.empty() ? path : present + hook.separators.front() + path);
+    if (hook.variable == "LD_PRELOAD") let_sanitized_programs_start();
+  }
+
+  Injection take() && { return std::move(injection_); }
+
+ private:
+  std::string value_of(std::string_view variable) const {
+    for (const Environment* variables : {&injection_.variables, &environment_}) {
+      if (const auto found = variables->find(variable); found != variables->end()) return found->second;
+    }
+    return "";
+  }
+
+  void set(std::string_view variable, std::string value) {
+    injection_.variables[std::string(variable)] = std::move(value);
+  }
+
+  void warn(const char* code, std::string message) {
+    injection_.warnings.push_back({code, std::move(message)});
+  }
+
+  /// These lists have no quoting, so a link stands in for a path with a separator in it.
+  std::string path_without(std::string_view separators, const fs::path& library) const {
+    if (library.string().find_first_of(separators) == std::string::npos) return library;
+    const fs::path link = ring_folder_ / library.filename();
+    std::error_code error;
+    fs::create_symlink(library, link, error);
+    const bool usable =
+        link.string().find_first_of(separators) == std::string::npos && fs::exists(link, error);
+    return usable ? link.string() : "";
+  }
+
+  /// AddressSanitizer ends a program in which any library is preloaded ahead of its own.
+  void let_sanitized_programs_start() {
+    const std::string options = value_of("ASAN_OPTIONS");
+    if (options.find("verify_asan_link_order") != std::string::npos) return;
+    set("ASAN_OPTIONS", options + (options.empty() ? "" : ":") + "verify_asan_link_order=0");
+  }
+
+  const Environment& environment_;
+  const fs::path& ring_folder_;
+  Injection injection_;
+};
+
+}  // namespace
+
+fs::path probe_folder() {
+  std::error_code ignored;
+  return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "lib";
+}
+
+Injection plan_injection(const Environment& environment, const TraceOptions& trace, const fs::path& probes,
+                         const fs::path& ring_folder) {
+  if (ring_folder.empty()) return {};
+  Injector injector(environment, ring_folder);
+  for (const Hook& hook : hooks) {
+    std::error_code ignored;
+    if (trace.*hook.wanted && fs::exists(probes / hook.library, ignored))
+      injector.add(hook, probes / hook.library);
+  }
+  return std::move(injector).take();
+}
+
+}  // namespace wattline
