@@ -1,22 +1,17 @@
 #include "formats/import.hpp"
 
-#include <array>
 #include <system_error>
 #include <utility>
 
 #include "formats/otf2/anchor.hpp"
 #include "formats/otf2/otf2_import.hpp"
-#include "formats/power/nvidia_smi.hpp"
-#include "formats/power/plain_table.hpp"
+#include "formats/power/power_import.hpp"
 #include "formats/unrecognised.hpp"
 
 namespace wattline {
 
 std::vector<Recording> import_recordings(const std::filesystem::path& path, const ImportOptions& options) {
   using namespace formats;
-  // Each looks at the first lines and declines what is not its own. The most particular comes first.
-  constexpr std::array text_importers{read_nvidia_smi, read_plain_table, read_bare_watts};
-
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     if (const auto anchor = find_otf2_anchor(path)) return read_otf2(*anchor, options);
     throw Error::in_file(path.string(), "is a folder that holds neither a run nor an OTF2 archive",
@@ -25,12 +20,10 @@ std::vector<Recording> import_recordings(const std::filesystem::path& path, cons
   LineReader lines(path);
   if (is_otf2_anchor(lines.head())) return read_otf2(path, options);
   refuse_unless_text(lines, known_inputs);
-  for (const auto importer : text_importers) {
-    if (auto recording = importer(lines, options)) {
-      std::vector<Recording> recordings;
-      recordings.push_back(std::move(*recording));
-      return recordings;
-    }
+  if (auto recording = read_power_log(lines, options)) {
+    std::vector<Recording> recordings;
+    recordings.push_back(std::move(*recording));
+    return recordings;
   }
   throw unrecognised_text(lines);
 }

@@ -57,11 +57,11 @@ void refuse_unless_text(const LineReader& lines, std::string_view remedy) {
   if (start.empty() || start.find('\0') != std::string_view::npos) {
     throw Error::in_file(lines.file(), "is binary data in no known format", remedy);
   }
-  if (is_json(sample)) throw Error::in_file(lines.file(), "is JSON, which cannot be read", remedy);
 }
 
 Error unrecognised_text(const LineReader& lines) {
   const auto sample = lines.head().substr(0, sample_bytes);
+  if (is_json(trim(sample))) return Error::in_file(lines.file(), "is JSON in no known format", known_inputs);
   for (const auto& [text, tool] : other_tools) {
     if (contains(sample, text)) {
       return Error::in_file(lines.file(), formatted("is the output of {}, which cannot be read", tool),

@@ -11,7 +11,7 @@ inline constexpr std::string_view known_inputs =
     "give a run folder, an OTF2 archive, an nvidia-smi --query-gpu CSV, or a table of time_s with power_w or "
     "energy_j";
 
-/// Throws for an input that is empty, binary or JSON.
+/// Throws for an input that is empty or binary.
 void refuse_unless_text(const LineReader& lines, std::string_view remedy);
 
 /// Says what a text input that no importer took seems to be.
