@@ -52,6 +52,14 @@ std::optional<std::span<char>> LineReader::extend() {
   return std::span(buffer_).subspan(line_start_, stop - line_start_);
 }
 
+std::string_view LineReader::next_block() {
+  line_start_ = unread_;
+  if (unread_ == end_) refill();
+  const auto block = head().substr(unread_);
+  unread_ = end_;
+  return block;
+}
+
 void LineReader::refill() {
   std::memmove(buffer_.data(), buffer_.data() + line_start_, end_ - line_start_);
   unread_ -= line_start_;

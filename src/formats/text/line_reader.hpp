@@ -31,6 +31,9 @@ class LineReader {
   /// The line that `next` last gave, joined with the one after it. Nothing at the end of the input.
   std::optional<std::span<char>> extend();
 
+  /// The next bytes regardless of lines, valid until the next call. Empty at the end of the input.
+  std::string_view next_block();
+
   /// Counted from one.
   std::size_t line_number() const { return line_number_; }
   /// The line that was last given has no line end.
