@@ -40,7 +40,7 @@ bool is_silent_with_its_whole(const Inventory& inventory, const NodeMeters& node
 
 }  // namespace
 
-NodeMeters measure_node(const Recording& recording, Interval window) {
+NodeMeters measure_node(const Recording& recording, Interval window, const MeterShares& shares) {
   window.start = std::max(window.start, recording.start.value_or(window.start));
   window.end = std::min(window.end, recording.end.value_or(window.end));
 
@@ -48,6 +48,9 @@ NodeMeters measure_node(const Recording& recording, Interval window) {
   std::vector<bool> has_energy;
   for (const Meter& meter : recording.inventory.meters) {
     node.energies.push_back(meter_energy(recording, meter, window));
+    EnergyCurve& curve = node.energies.back().energy.curve;
+    if (const auto shared = shares.find(meter.id); shared != shares.end())
+      curve = scaled_by(curve, shared->second);
   }
   for (std::size_t index = 0; index < node.energies.size(); ++index) {
     if (is_silent_with_its_whole(recording.inventory, node, index)) node.energies[index] = {};

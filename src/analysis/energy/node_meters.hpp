@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/energy/meter_energy.hpp"
+#include "analysis/energy/meter_shares.hpp"
 #include "analysis/energy/meter_tree.hpp"
 
 namespace wattline {
@@ -30,6 +31,6 @@ struct NodeMeters {
 };
 
 /// The result points into `recording`.
-NodeMeters measure_node(const Recording& recording, Interval window);
+NodeMeters measure_node(const Recording& recording, Interval window, const MeterShares& shares = {});
 
 }  // namespace wattline

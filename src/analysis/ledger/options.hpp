@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/energy/intervals.hpp"
+#include "analysis/energy/meter_shares.hpp"
 #include "model/calibration.hpp"
 
 namespace wattline {
@@ -15,6 +16,7 @@ struct LedgerOptions {
   Interval window = all_time;  ///< On the recording's own axis.
   Method method = Method::automatic;
   Calibration calibration;
+  MeterShares shares;
 };
 
 }  // namespace wattline

@@ -104,6 +104,8 @@ class SourceFitter {
   }
 
   std::optional<SourceFit> fit(const Source& source, double effort) {
+    // Its readings hold another step's work too.
+    if (options_.shares.contains(recording_.inventory.meters[source.meter].id)) return std::nullopt;
     const ChannelCalibration* calibration = calibration_of(source);
     std::optional<FitProblem> problem =
         pose_fit(channel_of(source), source.curve, *pass_.pools[source.pool].occupancy, calibration);

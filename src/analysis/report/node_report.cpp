@@ -16,7 +16,7 @@ class NodeReporter {
  public:
   NodeReporter(const Recording& recording, const LedgerOptions& options)
       : recording_(recording),
-        node_(measure_node(recording, options.window)),
+        node_(measure_node(recording, options.window, options.shares)),
         ledger_(draw_up_ledger(recording, node_, options)),
         attribution_(ledger_.first.attribution) {
     for (const Warnings& more :

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <map>
 #include <string>
@@ -28,6 +29,9 @@ class RingDrain {
   void note_program_start(Nanos time);
   /// Replaces the list of the node's devices, for processes that connect from now on.
   void revise_devices(std::vector<Device> devices) { node_.devices = std::move(devices); }
+  /// Gives the devices that a process with these variables can use, where ranks can open different ones.
+  using DeviceView = std::function<std::optional<std::vector<std::string>>(const Environment&)>;
+  void view_devices_through(DeviceView view) { device_view_ = std::move(view); }
   /// The ids of the devices that have run kernels.
   const std::set<std::string>& used_devices() const { return node_.used_devices; }
   /// Stops tracing for good if the node's file has reached its limit.
@@ -69,6 +73,7 @@ class RingDrain {
   std::uint64_t ticks_now() const { return wire::read_ticks(tick_source_); }
 
   NodeTrace node_;
+  DeviceView device_view_;
   TraceOptions options_;
   wire::TickSource tick_source_;
   RingFolder folder_;
