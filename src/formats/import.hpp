@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/hints.hpp"
 #include "model/recording.hpp"
 
 namespace wattline {
@@ -14,6 +15,8 @@ struct ImportOptions {
   std::optional<Nanos> utc_offset;    ///< For dates without a zone. Unset means local time.
   std::optional<Nanos> interval;      ///< The time between rows, for a log without times.
   std::optional<std::string> column;  ///< The power or energy column or metric to use, without its unit.
+  formats::TableHints table;
+  formats::LogHints log;
 };
 
 /// Reads another tool's file, recognised by its content, as one recording per node. Throws `Error` for a

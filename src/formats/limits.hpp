@@ -15,12 +15,12 @@ inline constexpr std::size_t deepest_nesting = 128;
 inline constexpr std::uint64_t most_unpacked_bytes = std::uint64_t{1} << 40U;
 /// Beyond `freely_unpacked_bytes`, an input may be at most this many times its compressed size.
 inline constexpr std::uint64_t highest_compression = 500;
-inline constexpr std::uint64_t freely_unpacked_bytes = std::uint64_t{256} << 20U;
+inline constexpr std::uint64_t freely_unpacked_bytes = std::uint64_t{64} << 20U;
 /// Different names of regions and kernels in one input.
 inline constexpr std::size_t most_names = 1'000'000;
 /// Different devices or meters in one log.
 inline constexpr std::size_t most_devices = 10'000;
 /// Lines above a table's header.
-inline constexpr std::size_t most_title_lines = 5000;
+inline constexpr std::size_t most_title_lines = 1000;
 
 }  // namespace wattline::formats::limits

@@ -5,10 +5,9 @@
 #include <string_view>
 
 #include "base/time.hpp"
+#include "formats/hints.hpp"
 
 namespace wattline::formats {
-
-enum class DecimalMark { unknown, point, comma };
 
 /// The decimal mark that a cell proves its table to use. "1,234" and "1.234" prove nothing.
 DecimalMark decimal_mark_shown_by(std::string_view cell);
