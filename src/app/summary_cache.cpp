@@ -83,6 +83,7 @@ void list_fields(const auto& field, Is<RankRow> auto& rank) {
   field("mpi_energy_j", rank.mpi_energy_j);
   field("step", rank.step);
   field("shared_j", rank.shared_j);
+  field("idle_devices_w", rank.idle_devices_w);
   field("waits", rank.waits);
   field("communication_time_s", rank.communication_time_s);
   field("communication_energy_j", rank.communication_energy_j);

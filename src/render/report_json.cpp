@@ -109,6 +109,7 @@ std::string render_report_json(const Report& report) {
                                        [&](const RegionRow& region) { return region_json(region, report); })},
                   {"groups", array_of(report.groups, group_json)},
                   {"ranks", array_of(report.ranks, rank_json)},
+                  {"waiting", waiting_json(report)},
                   {"work", nullptr},
                   {"nodes", array_of(report.nodes, node_json)}};
   return json_document("wattline.report/1", body, report.warnings);

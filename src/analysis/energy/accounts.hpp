@@ -10,14 +10,14 @@ namespace wattline {
 /// columns' power, so a correction to the columns applies to all rows alike.
 class Accounts {
  public:
-  Accounts(std::size_t activities, std::size_t ranks, std::size_t width)
-      : activities_(activities), ranks_(ranks), width_(width), cells_(rows() * width) {}
+  Accounts(std::size_t activities, std::size_t rank_rows, std::size_t width)
+      : activities_(activities), rank_rows_(rank_rows), width_(width), cells_(rows() * width) {}
 
   /// The same rows, empty, with other columns.
-  Accounts with_width(std::size_t width) const { return {activities_, ranks_, width}; }
+  Accounts with_width(std::size_t width) const { return {activities_, rank_rows_, width}; }
 
   std::size_t activities() const { return activities_; }
-  std::size_t rows() const { return 3 * activities_ + 2 * ranks_ + 1; }
+  std::size_t rows() const { return 3 * activities_ + rank_rows_ + 1; }
   std::span<double> row(std::size_t index) { return {cells_.data() + index * width_, width_}; }
   std::span<const double> row(std::size_t index) const { return {cells_.data() + index * width_, width_}; }
 
@@ -28,10 +28,9 @@ class Accounts {
   /// Of the kernels that it launched and that ended after it had closed.
   auto after_close(std::size_t activity) { return row(2 * activities_ + activity); }
   auto after_close(std::size_t activity) const { return row(2 * activities_ + activity); }
-  auto rank(std::size_t position) { return row(3 * activities_ + position); }
-  auto rank(std::size_t position) const { return row(3 * activities_ + position); }
-  auto rank_mpi(std::size_t position) { return row(3 * activities_ + ranks_ + position); }
-  auto rank_mpi(std::size_t position) const { return row(3 * activities_ + ranks_ + position); }
+  /// For a `RankTotals::first_row` plus one of `RankParts`.
+  auto rank_part(std::size_t rank_row) { return row(3 * activities_ + rank_row); }
+  auto rank_part(std::size_t rank_row) const { return row(3 * activities_ + rank_row); }
   auto unattributed() { return row(rows() - 1); }
   auto unattributed() const { return row(rows() - 1); }
 
@@ -44,7 +43,7 @@ class Accounts {
 
  private:
   std::size_t activities_;
-  std::size_t ranks_;
+  std::size_t rank_rows_;
   std::size_t width_;
   std::vector<double> cells_;
 };

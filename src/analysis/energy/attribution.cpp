@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analysis/energy/launch_contexts.hpp"
+#include "analysis/energy/rank_parts.hpp"
 
 namespace wattline {
 namespace {
@@ -27,6 +28,7 @@ struct LaneState {
   CallStack stack;
   std::vector<double> shares_at_begin;  ///< A row for each open frame.
   LaunchSite next_launched_from;
+  std::uint32_t next_range = 0;
   int open_mpi_calls = 0;
 };
 
@@ -46,6 +48,12 @@ std::vector<int> ranks_of(const std::vector<Lane>& lanes) {
     if (lane.rank) ranks.insert(*lane.rank);
   }
   return {ranks.begin(), ranks.end()};
+}
+
+std::optional<ActivityIndex> rank_work_in(const std::vector<Activity>& activities) {
+  const auto found = std::ranges::find(activities, ActivityKind::rank_work, &Activity::kind);
+  if (found == activities.end()) return std::nullopt;
+  return static_cast<ActivityIndex>(found - activities.begin());
 }
 
 std::optional<ActivityIndex> innermost_of(const CallStack& stack) {
@@ -75,10 +83,15 @@ class Sweep {
         own_(timeline_.activities.size() * width_),
         call_joules_(width_),
         ranks_(ranks_of(timeline_.lanes)),
-        result_{.joules = Accounts(timeline_.activities.size(), ranks_.size(), width_)} {
+        parts_(timeline_.activities),
+        rank_work_(rank_work_in(timeline_.activities)),
+        result_{.joules = Accounts(timeline_.activities.size(), ranks_.size() * parts_.count(), width_)} {
     result_.activities.resize(timeline_.activities.size());
     result_.exposures.assign(competition_.claims.size(), std::vector<Exposure>(timeline_.activities.size()));
-    for (const int rank : ranks_) result_.ranks.push_back({rank});
+    for (const int rank : ranks_) {
+      result_.ranks.push_back(
+          {rank, result_.ranks.size() * parts_.count(), std::vector<double>(parts_.count())});
+    }
     for (const std::vector<PoolColumn>& pool : columns) pools_.emplace_back(pool);
   }
 
@@ -86,23 +99,31 @@ class Sweep {
     ++result_.event_count;
     now_ = std::clamp(event.time, now_, all_time.end);
     LaneState& lane = lanes_[event.lane] ? *lanes_[event.lane] : start_lane(event.lane);
-    if (event.type == EventType::begin) {
-      begin(lane, first_of_name_[event.subject]);
-    } else if (event.type == EventType::end || event.type == EventType::end_alone) {
-      end(lane, first_of_name_[event.subject]);
-    } else if (event.type == EventType::launch) {
-      launches_.note_launch(timeline_.lanes[event.lane].process, event.subject, event.lane, lane.stack);
-    } else if (event.type == EventType::launched_by) {
-      lane.next_launched_from = launches_.take(timeline_.lanes[event.lane].process, event.subject);
-    } else if (event.type == EventType::lane_end) {
-      end_lane(event.lane);
+    switch (event.type) {
+      case EventType::begin:
+        return begin(lane, first_of_name_[event.subject]);
+      case EventType::end:
+      case EventType::end_alone:
+        return end(lane, first_of_name_[event.subject], event.type == EventType::end_alone);
+      case EventType::lane_end:
+        return end_lane(event.lane, event.subject == 1);
+      case EventType::launch:
+        return note_launch(lane, event);
+      case EventType::launched_by:
+        lane.next_launched_from = launches_.site_of(id_in(event));
+        return;
+      case EventType::range_start:
+        lane.next_range = event.subject;
+        return open_ranges_.put(id_in(event), event.lane);
+      case EventType::range_stop:
+        return stop_range(id_in(event));
     }
   }
 
   /// What is still open ends at `end`, or at the last event if that is later.
   Attribution finish(Nanos end) && {
     now_ = std::max(now_, end);
-    for (LaneIndex lane = 0; lane < lanes_.size(); ++lane) end_lane(lane);
+    for (LaneIndex lane = 0; lane < lanes_.size(); ++lane) end_lane(lane, false);
     Accounts& joules = result_.joules;
     for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
       pools_[pool].advance_to(all_time.end);
@@ -125,14 +146,35 @@ class Sweep {
     for (const std::size_t pool : lane.claim->pools) {
       if (pools_[pool].width() > 0) lane.pools.push_back({&pools_[pool], first_columns_[pool]});
     }
-    if (const auto rank = timeline_.lanes[index].rank)
-      lane.rank = std::ranges::lower_bound(ranks_, *rank) - ranks_.begin();
+    const Lane& described = timeline_.lanes[index];
+    if (described.rank) lane.rank = std::ranges::lower_bound(ranks_, *described.rank) - ranks_.begin();
+    if (!described.device && described.thread == (described.process & 0xffffffff))
+      main_threads_[described.process] = index;
+    // Otherwise the ranks that wait in MPI would take the energy of those that they wait for.
+    if (described.leads_rank && rank_work_) begin(lane, *rank_work_);
     return lane;
   }
 
-  void end_lane(LaneIndex index) {
-    while (lanes_[index] && !lanes_[index]->stack.empty()) close_unmatched(*lanes_[index]);
-    lanes_[index].reset();
+  void end_lane(LaneIndex index, bool ranges_live_on) {
+    if (!lanes_[index]) return;
+    LaneState& lane = *lanes_[index];
+    if (ranges_live_on) reopen(lane, close_from(lane, 0, false));
+    while (!ranges_live_on && !lane.stack.empty()) close_unmatched(lane);
+    if (lane.stack.empty()) lanes_[index].reset();
+  }
+
+  ProcessId id_in(const Event& event) const { return {timeline_.lanes[event.lane].process, event.subject}; }
+
+  void note_launch(LaneState& lane, const Event& event) {
+    LaunchSite site{launches_.context_of(lane.stack), event.lane};
+    const Lane& described = timeline_.lanes[event.lane];
+    const auto main =
+        described.serves_main_thread ? main_threads_.find(described.process) : main_threads_.end();
+    if (main != main_threads_.end() && lanes_[main->second]) {
+      site = {launches_.joined(launches_.context_of(lanes_[main->second]->stack), site.context),
+              main->second};
+    }
+    launches_.note_launch(id_in(event), site);
   }
 
   void begin(LaneState& lane, ActivityIndex activity) {
@@ -146,25 +188,69 @@ class Sweep {
                            [=](std::size_t column, double joules) { shares[column] = joules; });
     }
     tell_observer(lane, innermost_of(lane.stack), activity);
-    lane.stack.push(now_, activity, std::exchange(lane.next_launched_from, {}));
+    lane.stack.push(now_, activity, std::exchange(lane.next_launched_from, {}),
+                    std::exchange(lane.next_range, 0));
     if (lane.rank && timeline_.activities[activity].kind == ActivityKind::mpi) ++lane.open_mpi_calls;
   }
 
-  void end(LaneState& lane, ActivityIndex activity) {
-    if (lane.stack.empty() || lane.stack.top().activity != activity) {
-      if (!lane.stack.is_open(activity)) {
-        if (now_ >= window_.start && now_ <= window_.end) ++result_.activities[activity].unmatched_ends;
-        return;
-      }
-      // Left open, a forgotten inner region would take the energy of all that follows.
-      while (lane.stack.top().activity != activity) close_unmatched(lane);
+  void end(LaneState& lane, ActivityIndex activity, bool alone) {
+    const auto is_ended = [&](const Frame& frame) { return frame.activity == activity && frame.range == 0; };
+    if (!lane.stack.empty() && is_ended(lane.stack.top())) [[likely]] {
+      return close(lane);
     }
+    // Left open, a forgotten inner region would take the energy of all that follows.
+    if (const auto level =
+            lane.stack.is_open(activity) ? lane.stack.innermost_level(is_ended) : std::nullopt) {
+      close_at(lane, *level, alone);
+    } else if (now_ >= window_.start && now_ <= window_.end) {
+      ++result_.activities[activity].unmatched_ends;
+    }
+  }
+
+  void stop_range(const ProcessId& range) {
+    const LaneIndex* starter = open_ranges_.find(range);
+    if (starter == nullptr || !lanes_[*starter]) return;
+    LaneState& lane = *lanes_[*starter];
+    open_ranges_.erase(range);
+    if (const auto level =
+            lane.stack.innermost_level([&](const Frame& frame) { return frame.range == range.id; }))
+      close_at(lane, *level, true);
+  }
+
+  /// Ranges that were begun inside go on, and other frames if `all_go_on`.
+  void close_at(LaneState& lane, std::size_t level, bool all_go_on) {
+    const std::vector<Frame> going_on = close_from(lane, level + 1, all_go_on);
     close(lane);
+    reopen(lane, going_on);
+  }
+
+  /// Gives the frames that go on, innermost first. Their calls are counted when they end for good.
+  std::vector<Frame> close_from(LaneState& lane, std::size_t level, bool all_go_on) {
+    std::vector<Frame> going_on;
+    while (lane.stack.depth() > level) {
+      if (all_go_on || lane.stack.top().range != 0) {
+        going_on.push_back(lane.stack.top());
+        close(lane, now_ < window_.end);
+      } else {
+        close_unmatched(lane);
+      }
+    }
+    return going_on;
+  }
+
+  void reopen(LaneState& lane, const std::vector<Frame>& frames) {
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+      lane.next_launched_from = frame->launched_from;
+      lane.next_range = frame->range;
+      begin(lane, frame->activity);
+    }
   }
 
   void close_unmatched(LaneState& lane) {
-    ActivityTotals& totals = result_.activities[lane.stack.top().activity];
-    if (in_window(lane.stack.top().start)) ++totals.unmatched_begins;
+    const Frame& frame = lane.stack.top();
+    const bool is_expected =
+        frame.activity == rank_work_ || now_ >= timeline_.traced_until.value_or(INT64_MAX);
+    if (!is_expected && in_window(frame.start)) ++result_.activities[frame.activity].unmatched_begins;
     close(lane);
   }
 
@@ -172,7 +258,7 @@ class Sweep {
     return start < window_.end && (now_ > window_.start || start >= window_.start);
   }
 
-  void close(LaneState& lane) {
+  void close(LaneState& lane, bool goes_on = false) {
     const Frame frame = lane.stack.pop();
     credit_energy(lane, frame);
     tell_observer(lane, frame.activity, innermost_of(lane.stack));
@@ -183,13 +269,13 @@ class Sweep {
 
     const Interval call{std::max(frame.start, window_.start), std::min(now_, window_.end)};
     ActivityTotals& totals = result_.activities[frame.activity];
-    ++totals.calls;
+    if (!goes_on) ++totals.calls;
     if (!frame.recursive) {
       add_time(totals, *lane.claim, call);
       add_exposure(lane, frame.activity, call);
     }
     if (frame.launched_from.context != 0 && totals.has_energy) credit_launchers(lane, frame, call);
-    if (lane.rank) credit_rank(lane, call, is_mpi && lane.open_mpi_calls == 0);
+    if (lane.rank) credit_rank(lane, frame, call);
   }
 
   /// Gives a closed frame its energy, and takes that from the exclusive energy of its caller.
@@ -226,11 +312,17 @@ class Sweep {
     });
   }
 
-  void credit_rank(const LaneState& lane, Interval call, bool is_outermost_mpi_call) {
-    if (lane.stack.empty()) add_call_joules(lane, result_.joules.rank(*lane.rank).data(), +1);
-    if (!is_outermost_mpi_call) return;
-    result_.ranks[*lane.rank].mpi_time_s += to_seconds(call.length());
-    add_call_joules(lane, result_.joules.rank_mpi(*lane.rank).data(), +1);
+  void credit_rank(const LaneState& lane, const Frame& frame, Interval call) {
+    RankTotals& rank = result_.ranks[*lane.rank];
+    const auto credit = [&](std::size_t part) {
+      rank.seconds[part] += to_seconds(call.length());
+      add_call_joules(lane, result_.joules.rank_part(rank.first_row + part).data(), +1);
+    };
+    if (lane.stack.empty()) credit(RankParts::whole);
+    const std::size_t part = parts_.of_activity[frame.activity];
+    if (part == RankParts::whole || lane.open_mpi_calls > 0 || frame.recursive) return;
+    credit(part);
+    if (part >= RankParts::first_wait) credit(RankParts::mpi);
   }
 
   void add_call_joules(const LaneState& lane, double* __restrict row, double sign) {
@@ -277,6 +369,10 @@ class Sweep {
   std::vector<double> own_;          ///< A row for each activity: what is both inclusive and exclusive.
   std::vector<double> call_joules_;  ///< Of the frame that closed last.
   std::vector<int> ranks_;
+  RankParts parts_;
+  std::optional<ActivityIndex> rank_work_;
+  std::map<std::int64_t, LaneIndex> main_threads_;  ///< By process.
+  RecentIds<LaneIndex> open_ranges_{std::size_t{1} << 20};
   Nanos now_ = all_time.start;
   Attribution result_;
 };

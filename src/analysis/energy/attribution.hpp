@@ -53,7 +53,8 @@ struct Exposure {
 
 struct RankTotals {
   int rank = 0;
-  double mpi_time_s = 0;
+  std::size_t first_row = 0;    ///< See `Accounts::rank_part`.
+  std::vector<double> seconds;  ///< By `RankParts`.
 };
 
 /// Where each column's energy went. Exclusive and unattributed joules add up to the column's total.

@@ -23,7 +23,8 @@ struct Frame {
   Nanos start = 0;
   ActivityIndex activity = 0;
   LaunchSite launched_from;
-  ContextId context = 0;  ///< This frame and those around it; zero until a launch needs it.
+  ContextId context = 0;    ///< This frame and those around it; zero until a launch needs it.
+  std::uint32_t range = 0;  ///< The id of a range, which need not nest; else zero.
   bool recursive = false;
 };
 
@@ -42,10 +43,18 @@ class CallStack {
     return depth() > scanned_depth && deep_counts_.contains(activity);
   }
 
-  void push(Nanos start, ActivityIndex activity, LaunchSite launched_from) {
+  template <typename Predicate>
+  std::optional<std::size_t> innermost_level(Predicate matches) const {
+    for (std::size_t level = depth(); level > 0; --level) {
+      if (matches(frames_[level - 1])) return level - 1;
+    }
+    return std::nullopt;
+  }
+
+  void push(Nanos start, ActivityIndex activity, LaunchSite launched_from, std::uint32_t range) {
     const bool recursive = is_open(activity);
     if (depth() >= scanned_depth) ++deep_counts_[activity];
-    frames_.push_back({start, activity, launched_from, 0, recursive});
+    frames_.push_back({start, activity, launched_from, 0, range, recursive});
   }
 
   Frame pop() {

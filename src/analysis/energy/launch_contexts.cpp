@@ -2,31 +2,52 @@
 
 namespace wattline {
 
-void LaunchContexts::note_launch(std::int64_t process, std::uint32_t launch_id, LaneIndex lane,
-                                 CallStack& stack) {
-  std::size_t level = stack.depth();
-  while (level > 0 && stack[level - 1].context == 0) --level;
-  if (stack.empty()) return;
-  // A lane that was itself launched passes on what was open then.
-  ContextId context = level > 0 ? stack[level - 1].context : stack[0].launched_from.context;
-  for (; level < stack.depth(); ++level) {
-    bool is_known = false;
-    for_each_activity(stack[0].launched_from.context,
-                      [&](ActivityIndex open) { is_known = is_known || open == stack[level].activity; });
-    if (!stack[level].recursive && !is_known) {
-      const auto [entry, is_new] =
-          ids_.try_emplace({context, stack[level].activity}, static_cast<ContextId>(links_.size()));
-      if (is_new) links_.push_back(entry->first);
-      context = entry->second;
-    }
-    stack[level].context = context;
-  }
-  if (context != 0) waiting_[{process, launch_id}] = {context, lane};
+ContextId LaunchContexts::with(ContextId context, ActivityIndex activity) {
+  const auto [entry, is_new] = ids_.try_emplace({context, activity}, static_cast<ContextId>(links_.size()));
+  if (is_new) links_.push_back(entry->first);
+  return entry->second;
 }
 
-LaunchSite LaunchContexts::take(std::int64_t process, std::uint32_t launch_id) {
-  const auto entry = waiting_.extract({process, launch_id});
-  return entry ? entry.mapped() : LaunchSite{};
+bool LaunchContexts::holds(ContextId context, ActivityIndex activity) const {
+  bool found = false;
+  for_each_activity(context, [&](ActivityIndex open) { found = found || open == activity; });
+  return found;
+}
+
+ContextId LaunchContexts::context_of(CallStack& stack) {
+  if (stack.empty()) return 0;
+  std::size_t level = stack.depth();
+  while (level > 0 && stack[level - 1].context == 0) --level;
+  const ContextId inherited = stack[0].launched_from.context;
+  ContextId context = level > 0 ? stack[level - 1].context : inherited;
+  for (; level < stack.depth(); ++level) {
+    Frame& frame = stack[level];
+    if (!frame.recursive && !holds(inherited, frame.activity)) context = with(context, frame.activity);
+    frame.context = context;
+  }
+  return context;
+}
+
+ContextId LaunchContexts::joined(ContextId context, ContextId more) {
+  for_each_activity(more, [&](ActivityIndex activity) {
+    if (!holds(context, activity)) context = with(context, activity);
+  });
+  return context;
+}
+
+void LaunchContexts::note_launch(const ProcessId& launch, LaunchSite site) {
+  if (site.context != 0) waiting_.put(launch, site);
+}
+
+LaunchSite LaunchContexts::site_of(const ProcessId& launch) {
+  if (const LaunchSite* first_use = waiting_.find(launch)) {
+    const LaunchSite site = *first_use;
+    waiting_.erase(launch);
+    begun_.put(launch, site);
+    return site;
+  }
+  const LaunchSite* known = begun_.find(launch);
+  return known != nullptr ? *known : LaunchSite{};
 }
 
 }  // namespace wattline

@@ -6,15 +6,20 @@
 #include <vector>
 
 #include "analysis/energy/call_stack.hpp"
+#include "analysis/energy/recent_ids.hpp"
 
 namespace wattline {
 
 /// Remembers what was open on a thread when it launched device work, until that work runs.
 class LaunchContexts {
  public:
-  void note_launch(std::int64_t process, std::uint32_t launch_id, LaneIndex lane, CallStack& stack);
+  /// What is open on a lane, and was open where that lane's own work was launched.
+  ContextId context_of(CallStack& stack);
+  ContextId joined(ContextId context, ContextId more);
+
+  void note_launch(const ProcessId& launch, LaunchSite site);
   /// Its context is zero for a launch that was not seen, or had nothing open.
-  LaunchSite take(std::int64_t process, std::uint32_t launch_id);
+  LaunchSite site_of(const ProcessId& launch);
 
   template <typename Use>
   void for_each_activity(ContextId context, Use use) const {
@@ -24,9 +29,13 @@ class LaunchContexts {
  private:
   using Link = std::pair<ContextId, ActivityIndex>;  ///< A context is a smaller one and one activity more.
 
+  ContextId with(ContextId context, ActivityIndex activity);
+  bool holds(ContextId context, ActivityIndex activity) const;
+
   std::vector<Link> links_{1};
   std::map<Link, ContextId> ids_;
-  std::map<std::pair<std::int64_t, std::uint32_t>, LaunchSite> waiting_;
+  RecentIds<LaunchSite> waiting_{std::size_t{1} << 20};
+  RecentIds<LaunchSite> begun_{std::size_t{1} << 16};  ///< A graph's launch has more kernels to come.
 };
 
 }  // namespace wattline

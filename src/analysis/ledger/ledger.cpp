@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "analysis/ledger/groups.hpp"
 #include "analysis/ledger/idle_level.hpp"
@@ -47,6 +48,15 @@ void apply_fit(const NodeMeters& node, const SecondPass& second_pass, std::size_
   for (std::size_t row = 0; row < integrated.rows(); ++row)
     ledger.joules.row(row)[rest] -= watts * integrated.row(row)[seconds];
   ledger.corrections_j[rest] -= correction;
+}
+
+/// No row of a report stands for what ranks did outside all calls and regions.
+void leave_rank_work_unattributed(const Timeline& timeline, Accounts& joules) {
+  for (std::size_t activity = 0; activity < joules.activities(); ++activity) {
+    if (timeline.activities[activity].kind != ActivityKind::rank_work) continue;
+    for (std::size_t leaf = 0; leaf < joules.unattributed().size(); ++leaf)
+      joules.unattributed()[leaf] += std::exchange(joules.exclusive(activity)[leaf], 0);
+  }
 }
 
 /// Parts that exceed their whole, or a residual, can make the unattributed energy negative. The regions that
@@ -105,6 +115,7 @@ Ledger draw_up_ledger(const Recording& recording, const NodeMeters& node, const 
     ledger.idle_w.push_back(
         idle_level(source, ledger.first.pools[source.pool], ledger.fits.by_source[index]));
   }
+  leave_rank_work_unattributed(recording.timeline, ledger.joules);
   absorb_negative_unattributed(ledger.joules);
 
   const ErrorBars error_bars(node, ledger.first, ledger.fits, second_pass);

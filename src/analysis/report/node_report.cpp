@@ -6,6 +6,8 @@
 
 #include "analysis/energy/meter_warnings.hpp"
 #include "analysis/report/meter_rows.hpp"
+#include "analysis/report/partly_traced.hpp"
+#include "analysis/report/rank_rows.hpp"
 #include "base/formatted.hpp"
 #include "base/wording.hpp"
 
@@ -32,7 +34,7 @@ class NodeReporter {
     add_groups();
     for (std::size_t activity = 0; activity < attribution_.activities.size(); ++activity)
       add_region(activity);
-    add_ranks();
+    report_.ranks = rank_rows(recording_, ledger_, report_.energy_j);
     note_unmatched("unmatched-begin", &ActivityTotals::unmatched_begins,
                    "begun and not ended, so closed with the enclosing region, the thread or the recording");
     note_unmatched("unmatched-end", &ActivityTotals::unmatched_ends,
@@ -85,6 +87,7 @@ class NodeReporter {
   void add_region(std::size_t activity) {
     const ActivityTotals& totals = attribution_.activities[activity];
     if (totals.calls == 0 && !totals.has_energy) return;
+    if (recording_.timeline.activities[activity].kind == ActivityKind::rank_work) return;
     RegionRow row{.name = recording_.timeline.activities[activity].name,
                   .kind = recording_.timeline.activities[activity].kind,
                   .calls = totals.calls,
@@ -119,17 +122,6 @@ class NodeReporter {
     report_.regions.push_back(std::move(row));
   }
 
-  void add_ranks() {
-    for (std::size_t position = 0; position < attribution_.ranks.size(); ++position) {
-      const RankTotals& totals = attribution_.ranks[position];
-      RankRow& row = report_.ranks.emplace_back(
-          RankRow{.rank = totals.rank, .node = recording_.provenance.node, .mpi_time_s = totals.mpi_time_s});
-      if (!report_.energy_j) continue;
-      row.energy_j = sum_of(ledger_.joules.rank(position));
-      row.mpi_energy_j = sum_of(ledger_.joules.rank_mpi(position));
-    }
-  }
-
   void note_unmatched(const char* code, std::uint64_t ActivityTotals::* count, std::string_view what) {
     std::vector<std::string> names;
     for (std::size_t activity = 0; activity < attribution_.activities.size(); ++activity) {
@@ -149,10 +141,47 @@ class NodeReporter {
   Report report_;
 };
 
+/// The part of the window that was traced; unset if that is all of it.
+std::optional<Interval> traced_part(const Recording& recording, Interval window) {
+  const Interval whole{std::max(window.start, recording.start.value_or(window.start)),
+                       std::min(window.end, recording.end.value_or(window.end))};
+  const Interval traced{std::max(whole.start, recording.timeline.traced_from.value_or(whole.start)),
+                        std::min(whole.end, recording.timeline.traced_until.value_or(whole.end))};
+  if (traced.start == whole.start && traced.end == whole.end) return std::nullopt;
+  return traced;
+}
+
+Warning partly_traced_warning(const Recording& recording) {
+  const auto since_start = [&](Nanos time) {
+    return format_duration(to_seconds(time - start_of(recording).value_or(0)));
+  };
+  const auto& [from, until] = std::tie(recording.timeline.traced_from, recording.timeline.traced_until);
+  const bool stopped = until && *until < recording.end.value_or(all_time.end);
+  return {"partly-traced",
+          formatted("regions, MPI calls and kernels were traced from {} to {} only; the energy of the other "
+                    "time is in the total, as unattributed",
+                    from ? since_start(*from) : "the start", stopped ? since_start(*until) : "the end")};
+}
+
+Report report_partly_traced(const Recording& recording, LedgerOptions options, Interval traced) {
+  Recording untraced = recording;
+  untraced.timeline = {};
+  Report report = NodeReporter(untraced, options).report();
+  options.window = traced;
+  if (traced.start < traced.end)
+    report = with_untraced_time(NodeReporter(recording, options).report(), std::move(report));
+  report.warnings.push_back(partly_traced_warning(recording));
+  return report;
+}
+
 }  // namespace
 
 Report report_node(const Recording& recording, const LedgerOptions& options) {
-  return NodeReporter(recording, options).report();
+  const std::optional<Interval> traced = traced_part(recording, options.window);
+  Report report =
+      traced ? report_partly_traced(recording, options, *traced) : NodeReporter(recording, options).report();
+  if (report.energy_j) share_remainder(recording.timeline, *report.energy_j, report.ranks);
+  return report;
 }
 
 }  // namespace wattline

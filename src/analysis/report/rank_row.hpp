@@ -20,6 +20,9 @@ struct RankRow {
   std::optional<double> energy_j;  ///< What its threads and kernels took, and `shared_j`.
   /// Where MPI was traced, an equal share of what no rank of its node took, so that ranks add up to the node.
   double shared_j = 0;
+  /// Its equal share of what the node's GPUs draw between traced kernels, and so go on drawing while it
+  /// waits.
+  double idle_devices_w = 0;
   double mpi_time_s = 0;
   std::optional<double> mpi_energy_j;
   std::vector<WaitRow> waits;
@@ -28,7 +31,7 @@ struct RankRow {
 
   void forget_energy() {
     energy_j = mpi_energy_j = communication_energy_j = std::nullopt;
-    shared_j = 0;
+    shared_j = idle_devices_w = 0;
     for (WaitRow& wait : waits) wait.energy_j.reset();
   }
 };
