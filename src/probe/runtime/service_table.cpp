@@ -74,8 +74,10 @@ void note_launch(std::uint32_t id) {
   // A launch with nothing open has nobody to be credited to.
   const ThreadState* known = current_thread();
   if (known == nullptr || !(known->serves_main_thread || known->writer.may_have_open_regions())) return;
-  with_thread([&](ThreadState& thread) { thread.writer.mark(Tag::launch, id, thread.ticks()); });
   LaunchTime& launch = launch_times[id % launch_times.size()];
+  // A runtime's call and the driver's call beneath it have one id.
+  if (launch.id.load(std::memory_order_relaxed) == id || !is_wanted(NameKind::kernel)) return;
+  with_thread([&](ThreadState& thread) { thread.writer.mark(Tag::launch, id, thread.ticks()); });
   launch.time.store(monotonic_ns(), std::memory_order_relaxed);
   launch.id.store(id, std::memory_order_release);
 }

@@ -24,6 +24,7 @@ struct Hook {
 
 constexpr auto hooks = std::to_array<Hook>({
     {"CUDA_INJECTION64_PATH", "", "libwattline-cupti.so", &TraceOptions::kernels, "CUDA kernels"},
+    {"LD_PRELOAD", ": ", "libwattline-cupti.so", &TraceOptions::kernels, "Other users of CUPTI"},
     {"NVTX_INJECTION64_PATH", "", "libwattline-nvtx.so", &TraceOptions::regions, "NVTX ranges"},
     {"LD_PRELOAD", ": ", "libwattline-mpi.so", &TraceOptions::mpi, "MPI calls"},
 });

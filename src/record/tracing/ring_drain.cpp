@@ -124,10 +124,10 @@ RingDrain::Process* RingDrain::find_or_adopt_process(std::uint64_t number) {
   auto probed = ProbedProcess::adopt(folder(), number);
   if (!probed) return nullptr;
   const Environment variables = probed->variables();
-  Lane lane{.rank = rank_in(variables),
-            .process = node_.lanes.add_process(probed->file().process),
-            .visible_devices =
-                device_view_ ? device_view_(variables) : visible_devices(node_.devices, variables)};
+  Lane lane{
+      .rank = rank_in(variables),
+      .process = node_.lanes.add_process(probed->file().process),
+      .visible_devices = device_view_ ? device_view_(variables) : visible_devices(node_.devices, variables)};
   // If that process id is known, it has called exec, and its earlier threads were gone by now.
   for (auto& [other, earlier] : processes_) {
     if (earlier.probed.file().process == probed->file().process && !earlier.gone_by &&

@@ -1,0 +1,15 @@
+add_subdirectory(stand_ins)
+
+wattline_tests(probes SOURCES ../record/recorded_run.cpp LINKS simulated_node wattline_record NEEDS wattline_cli)
+target_compile_definitions(probes_tests PRIVATE WATTLINE_TRACED_STAND_INS="${CMAKE_CURRENT_BINARY_DIR}/stand_ins/lib")
+if(NOT TARGET cuda_guest)
+  return()
+endif()
+
+add_executable(nvtx_guest nvtx_guest.c)
+target_link_libraries(nvtx_guest PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(probes_tests cuda_guest nvtx_guest)
+target_sources(probes_tests PRIVATE vendor_abi.cpp)
+foreach(target nvtx_guest probes_tests)
+  target_include_directories(${target} SYSTEM PRIVATE ${WATTLINE_CUPTI_INCLUDE_DIR})
+endforeach()
