@@ -223,7 +223,7 @@ TEST_F(Cuda, TheRealCuptiHasEveryFunctionAndRefusesTheStandInDriverHarmlessly) {
   const auto real = source_dir() / ".deps/cupti/nvidia/cu13/lib/libcupti.so.13";
   if (!exists(real)) GTEST_SKIP() << "NVIDIA's CUPTI is missing";
   environment["WATTLINE_CUPTI"] = real;
-  expect_energy_without_kernels("CUPTI failed with CUPTI_ERROR_");
+  expect_energy_without_kernels("CUPTI failed with error");
 }
 
 TEST_F(Cuda, AProfilerInTheProgramIsToldTheFlagThatLetsItWork) {

@@ -33,7 +33,7 @@ TEST(Library, NeedsLibcAloneAndExportsOnlyItsEntryPoints) {
               AnyOf(ElementsAre("[libc.so.6]"), UnorderedElementsAre("[libc.so.6]", "[libpthread.so.0]")));
   EXPECT_THAT(last_words({"nm", "-D", "--defined-only", library}, " "),
               UnorderedElementsAre("wattline_begin", "wattline_end", "wattline_begin_", "wattline_end_",
-                                   "wattline_switched_off"));
+                                   "wattline_switched_off", "wattline_probe_services"));
 }
 
 TEST(Library, DoesNothingWithoutTheRecorder) {
@@ -83,11 +83,13 @@ TEST_F(Regions, FollowForkAndExec) {
               ElementsAre(Words{"+parent", "."}, child, child, Words{"+pair", "-pair", "."}));
   const auto& lanes = recording.timeline.lanes;
   EXPECT_NE(lanes[1].process, lanes[0].process);
-  EXPECT_EQ(lanes[3].process, lanes[0].process);
+  // Launch and range ids start again after an exec, so it is another process with the same id.
+  EXPECT_NE(lanes[3].process, lanes[0].process);
+  EXPECT_EQ(lanes[3].process & 0xffffffff, lanes[0].process);
   // The lane from before the exec has ended by the time the new program marks a region.
   std::vector<LaneIndex> order;
   for (const Event& event : all_events(recording)) {
-    if (lanes[event.lane].process == lanes[0].process) order.push_back(event.lane);
+    if (event.lane == 0 || event.lane == 3) order.push_back(event.lane);
   }
   EXPECT_THAT(order, ElementsAre(0, 0, 3, 3, 3));
 }

@@ -21,12 +21,13 @@ struct TestRing {
 
   bool drain(std::uint64_t latest = far_future) { return reader.read(reader.published(), latest, *this); }
   void name(NameKind /*kind*/, std::string_view text) { names.emplace_back(text); }
-  void span(const Span& span) { spans.push_back(span); }
+  void span(const Span& span) { events.push_back(names.at(span.name) + '@' + names.at(span.device)); }
   void fact(Fact /*fact*/, std::uint64_t /*value*/) {}
   void warning(std::string_view /*payload*/) {}
-  std::vector<Span> spans;
   void event(Tag tag, std::uint32_t number, std::uint64_t ticks) {
-    events.push_back((tag == Tag::begin ? "+" : "-") + names.at(number));
+    const bool has_id = tag == Tag::launch || tag == Tag::range_start || tag == Tag::range_stop;
+    events.push_back(has_id ? '#' + std::to_string(number)
+                            : (tag == Tag::begin ? "+" : "-") + names.at(number));
     times.push_back(ticks);
   }
   void inject(const std::vector<std::uint64_t>& raw) {
@@ -150,6 +151,24 @@ TEST(Ring, RefusesDamage) {
     EXPECT_FALSE(ring.drain(1000)) << testing::PrintToString(words);
     EXPECT_THAT(ring.events, testing::IsEmpty());
   }
+}
+
+TEST(Ring, CarriesIdsAcrossLongPausesAndSpansOnlyWhileTheyFit) {
+  TestRing ring(32);
+  RingName range{"range"};
+  RingName kernel{"kernel", NameKind::kernel};
+  RingName device{"gpu", NameKind::device};
+  const std::uint64_t late = ring.header.start_ticks + 2 * max_id_step;
+  ASSERT_TRUE(ring.writer.start_range(range, UINT32_MAX, late));
+  ring.writer.mark(Tag::launch, 7, late + 1);
+  int spans = 0;
+  while (ring.writer.try_span(kernel, device, {})) ++spans;
+  ASSERT_TRUE(ring.drain());
+  EXPECT_EQ(spans, 4);
+  EXPECT_THAT(ring.events, testing::ElementsAre("#4294967295", "+range", "#7", "kernel@gpu", "kernel@gpu",
+                                                "kernel@gpu", "kernel@gpu"));
+  EXPECT_THAT(ring.times, testing::ElementsAre(late, late, late + 1));
+  EXPECT_EQ(ring.header.dropped_events, 0U);
 }
 
 TEST(Ring, GivesOnlyKnownNamesAndRisingTimesAfterAScribble) {

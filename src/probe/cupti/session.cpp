@@ -49,7 +49,9 @@ void give_up_for(Result result) {
   }
   const char* text = nullptr;
   api.result_text(result, &text);
-  give_up("CUPTI failed with ", text != nullptr ? text : "an unknown error", choose_cupti);
+  std::array<char, 128> error{};
+  std::snprintf(error.data(), error.size(), "%u %.100s", result, text != nullptr ? text : "(no name)");
+  give_up("CUPTI failed with error ", error.data(), choose_cupti);
 }
 
 bool load_cupti() {
