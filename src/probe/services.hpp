@@ -22,6 +22,7 @@ struct Services {
   /// For kernels, false until shortly before the window that is traced.
   bool (*wanted)(wire::NameKind kind);
 
+  /// MPI calls that come in a flood are summed: see `wire::CallMerger`.
   void (*begin)(wire::NameKind kind, const char* name);
   void (*end)(wire::NameKind kind, const char* name);
 

@@ -13,6 +13,18 @@ namespace {
 
 constexpr unsigned type_bits = 3;
 constexpr std::uint64_t type_mask = (1U << type_bits) - 1;
+constexpr unsigned high_type_shift = type_bits + 32;
+
+/// The low bits of the type, the subject, and the type's other bits, which few events have.
+std::uint64_t code_of(const RawEvent& event) {
+  const auto type = static_cast<std::uint64_t>(event.type);
+  return (type & type_mask) | std::uint64_t{event.subject} << type_bits |
+         type >> type_bits << high_type_shift;
+}
+
+EventType type_in(std::uint64_t code) {
+  return static_cast<EventType>((code & type_mask) | code >> high_type_shift << type_bits);
+}
 
 /// Decodes one block, an event at a time.
 class BlockCursor {
@@ -125,7 +137,7 @@ class Merger {
   }
 
   void emit(Nanos time, std::uint64_t lane, std::uint64_t code, std::vector<Event>& batch) {
-    const auto type = static_cast<EventType>(code & type_mask);
+    const auto type = type_in(code);
     const auto subject = static_cast<std::uint32_t>(code >> type_bits);
     if (names_activity(type) && subject >= index_.activity_count) return;
     now_ = std::max(now_, time);
@@ -191,8 +203,7 @@ void put_event_block(std::string& payload, LaneIndex lane, std::span<const RawEv
   for (const RawEvent& event : events) {
     const std::int64_t ticks = std::max(latest, event.ticks);
     put_varint(steps, static_cast<std::uint64_t>(ticks) - static_cast<std::uint64_t>(latest));
-    put_varint(subjects, (std::uint64_t{event.subject} << type_bits) |
-                             (static_cast<std::uint64_t>(event.type) & type_mask));
+    put_varint(subjects, code_of(event));
     latest = ticks;
   }
   put_text(payload, steps);

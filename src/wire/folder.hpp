@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "wire/call_batch.hpp"
 #include "wire/record.hpp"
 #include "wire/ticks.hpp"
 
@@ -73,6 +74,7 @@ struct RingHeader {
   alignas(128) std::atomic<std::uint64_t> written;  ///< Words since the start; only whole records count.
   std::atomic<std::uint64_t> dropped_events;
   alignas(128) std::atomic<std::uint64_t> consumed;
+  alignas(128) CallBatch batch;
 };
 
 /// The header has a page to itself.

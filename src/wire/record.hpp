@@ -2,6 +2,7 @@
 //
 //   begin, end, end_alone             tag | name number (22 bits) | ticks since the record before (38)
 //   launch, range_start, range_stop   tag | id (32) | ticks since the record before (28)
+//   more_calls                        tag | count (32) | ticks since the record before (28)
 //   time_step                         tag | ticks since the record before (60)
 //   long_record                       tag | type (12) | detail (16) | payload bytes (32), then the payload
 //
@@ -22,6 +23,7 @@ enum class Tag : std::uint8_t {
   launch = 5,       ///< The thread queues device work.
   range_start = 6,  ///< Gives its id to the `begin` that follows.
   range_stop = 7,   ///< May be in another thread's ring than its start.
+  more_calls = 8,   ///< The `begin` that follows stands for so many more calls. See `CallBatch`.
   long_record = 15,
 };
 

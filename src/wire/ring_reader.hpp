@@ -31,7 +31,8 @@ class RingReader {
       if (tag == Tag::begin || tag == Tag::end || tag == Tag::end_alone) {
         if (event_name_of(word) >= names_ || !advance(event_step_of(word), latest_ticks)) return false;
         visitor.event(tag, event_name_of(word), ticks_);
-      } else if (tag == Tag::launch || tag == Tag::range_start || tag == Tag::range_stop) {
+      } else if (tag == Tag::launch || tag == Tag::range_start || tag == Tag::range_stop ||
+                 tag == Tag::more_calls) {
         if (!advance(id_step_of(word), latest_ticks)) return false;
         visitor.event(tag, id_of(word), ticks_);
       } else if (tag == Tag::time_step) {
@@ -42,6 +43,19 @@ class RingReader {
     }
     ring_.header->consumed.store(position_, std::memory_order_release);
     return true;
+  }
+
+  /// After the last `read` of a ring, hands over the calls that its thread had yet to write.
+  template <typename Visitor>
+  void read_last_batch(std::uint64_t latest_ticks, Visitor& visitor) {
+    const CallBatch batch = ring_.header->batch;
+    bool sound = batch.position == position_;
+    const auto hand_over = [&](Tag tag, std::uint32_t subject, std::uint64_t ticks) {
+      sound = sound && ticks <= latest_ticks && (tag == Tag::more_calls || subject < names_);
+      if (sound) visitor.event(tag, subject, ticks_ = std::max(ticks_, ticks));
+    };
+    batch.replay(hand_over);
+    if (batch.open_since != 0) hand_over(Tag::begin, batch.open_name, batch.open_since);
   }
 
   std::uint64_t position() const { return position_; }

@@ -74,6 +74,21 @@ class RingWriter {
     publish();
   }
 
+  /// Writes the batch's finished calls, whose names have been announced.
+  void add_batch(const CallBatch& batch) {
+    if (!has_room(3 * event_words * batch.sums.size())) {
+      return batch.replay([&](Tag tag, std::uint32_t count, std::uint64_t /*ticks*/) {
+        count_drop(tag == Tag::more_calls ? 2 * std::uint64_t{count} : 1);
+      });
+    }
+    batch.replay([&](Tag tag, std::uint32_t subject, std::uint64_t ticks) {
+      if (tag == Tag::more_calls) return put_id(tag, subject, ticks);
+      const std::uint64_t step = step_to(ticks, max_event_step);
+      ring_.at(written_++) = event_word(tag, subject, step);
+    });
+    publish();
+  }
+
   /// False, with nothing counted, if it does not fit. The span's name numbers are filled in.
   bool try_span(RingName& name, RingName& device, Span span) {
     constexpr std::size_t words = 1 + words_for(sizeof(Span));
@@ -95,7 +110,9 @@ class RingWriter {
   bool may_have_open_regions() const { return open_ > 0 || has_started_ranges_; }
 
   /// Safe in a signal handler that has interrupted `begin` or `end`.
-  void count_drop() const { ring_.header->dropped_events.fetch_add(1, std::memory_order_relaxed); }
+  void count_drop(std::uint64_t events = 1) const {
+    ring_.header->dropped_events.fetch_add(events, std::memory_order_relaxed);
+  }
 
   void close(std::uint64_t ticks) const { ring_.header->end_ticks.store(ticks, std::memory_order_release); }
 

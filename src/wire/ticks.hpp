@@ -36,4 +36,17 @@ inline std::uint64_t read_ticks([[maybe_unused]] TickSource source) {
   return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
 }
 
+/// At most a millisecond, and not much less.
+inline std::uint64_t ticks_in_a_millisecond([[maybe_unused]] TickSource source) {
+#if defined(__aarch64__)
+  if (source == TickSource::cpu_counter) {
+    std::uint64_t hertz = 0;
+    asm volatile("mrs %0, cntfrq_el0" : "=r"(hertz));
+    return hertz / 1000;
+  }
+#endif
+  // The TSC does not tell its rate, which is 1 GHz or more.
+  return 1'000'000;
+}
+
 }  // namespace wattline::wire

@@ -25,7 +25,7 @@ struct TestRing {
   void fact(Fact /*fact*/, std::uint64_t /*value*/) {}
   void warning(std::string_view /*payload*/) {}
   void event(Tag tag, std::uint32_t number, std::uint64_t ticks) {
-    const bool has_id = tag == Tag::launch || tag == Tag::range_start || tag == Tag::range_stop;
+    const bool has_id = tag != Tag::begin && tag != Tag::end && tag != Tag::end_alone;
     events.push_back(has_id ? '#' + std::to_string(number)
                             : (tag == Tag::begin ? "+" : "-") + names.at(number));
     times.push_back(ticks);

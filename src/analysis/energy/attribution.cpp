@@ -9,6 +9,7 @@
 
 #include "analysis/energy/launch_contexts.hpp"
 #include "analysis/energy/rank_parts.hpp"
+#include "model/merged_calls.hpp"
 
 namespace wattline {
 namespace {
@@ -29,6 +30,7 @@ struct LaneState {
   std::vector<double> shares_at_begin;  ///< A row for each open frame.
   LaunchSite next_launched_from;
   std::uint32_t next_range = 0;
+  std::uint32_t more_calls = 0;  ///< That the next frame to close stands for.
   int open_mpi_calls = 0;
 };
 
@@ -118,6 +120,7 @@ class Sweep {
       case EventType::range_stop:
         return stop_range(id_in(event));
     }
+    if (event.type == more_calls_event) lane.more_calls = event.subject;
   }
 
   /// What is still open ends at `end`, or at the last event if that is later.
@@ -265,11 +268,12 @@ class Sweep {
     const bool is_mpi =
         lane.open_mpi_calls > 0 && timeline_.activities[frame.activity].kind == ActivityKind::mpi;
     if (is_mpi) --lane.open_mpi_calls;
+    const std::uint64_t calls = std::uint64_t{1} + std::exchange(lane.more_calls, 0);
     if (!in_window(frame.start)) return;
 
     const Interval call{std::max(frame.start, window_.start), std::min(now_, window_.end)};
     ActivityTotals& totals = result_.activities[frame.activity];
-    if (!goes_on) ++totals.calls;
+    if (!goes_on) totals.calls += calls;
     if (!frame.recursive) {
       add_time(totals, *lane.claim, call);
       add_exposure(lane, frame.activity, call);

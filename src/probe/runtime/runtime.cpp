@@ -74,6 +74,7 @@ ThreadState* start_thread() {
   if (ring.header != nullptr) {
     thread->tick_source = board->tick_source;
     thread->writer = wire::RingWriter(ring);
+    thread->mpi_calls = wire::CallMerger(wire::ticks_in_a_millisecond(thread->tick_source));
     thread->status = Status::ready;
   }
   return thread;

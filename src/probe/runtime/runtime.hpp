@@ -7,6 +7,7 @@
 
 #include "probe/runtime/name_table.hpp"
 #include "probe/runtime/push_stack.hpp"
+#include "wire/call_merger.hpp"
 #include "wire/ring_writer.hpp"
 
 namespace wattline::probe {
@@ -20,6 +21,7 @@ struct ThreadState {
   std::atomic<Status> status = Status::fresh;
   wire::TickSource tick_source = wire::TickSource::monotonic;
   wire::RingWriter writer;
+  wire::CallMerger mpi_calls;
   NameTable names;
   PushStack pushed;
   bool serves_main_thread = false;
@@ -56,7 +58,7 @@ inline ThreadState* current_thread() {
 }
 
 /// Calls `write` with the calling thread's state, unless it can have no ring. Only while `connected`.
-template <typename Write>
+template <bool ForMpiCall = false, typename Write>
 [[gnu::always_inline]] inline void with_thread(Write write) {
   using Status = ThreadState::Status;
   ThreadState* thread = current_thread();
@@ -67,6 +69,7 @@ template <typename Write>
   // A signal handler that marks a region now finds the thread busy.
   thread->status.store(Status::busy, std::memory_order_relaxed);
   std::atomic_signal_fence(std::memory_order_seq_cst);
+  if constexpr (!ForMpiCall) thread->mpi_calls.settle(thread->writer);
   write(*thread);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   thread->status.store(Status::ready, std::memory_order_relaxed);

@@ -22,6 +22,24 @@ bool wanted(NameKind kind) {
   return is_wanted(kind) && (kind != NameKind::kernel || monotonic_ns() + lead_ns >= board->kernels_from);
 }
 
+template <Tag Edge>
+void begin_or_end(NameKind kind, const char* text) {
+  if (kind != NameKind::mpi) return record_event<Edge>(kind, text);
+  if (!is_wanted(kind)) return;
+  with_thread</*ForMpiCall=*/true>([&](ThreadState& thread) {
+    // Looking up the name is not the call's time.
+    const std::uint64_t ended = Edge == Tag::end ? thread.ticks() : 0;
+    wire::RingName* name = thread.names.find(text, kind);
+    if (name == nullptr) {
+      thread.writer.count_drop();
+    } else if constexpr (Edge == Tag::begin) {
+      thread.mpi_calls.begin(thread.writer, *name, thread.ticks());
+    } else {
+      thread.mpi_calls.end(thread.writer, *name, ended);
+    }
+  });
+}
+
 int push(std::uint64_t domain, const char* text) {
   int level = -1;
   if (!is_wanted(NameKind::region)) return level;
@@ -140,8 +158,8 @@ void warn(const char* code, const char* message) {
 }
 
 constexpr Services table{.wanted = wanted,
-                         .begin = record_event<Tag::begin, const char*>,
-                         .end = record_event<Tag::end, const char*>,
+                         .begin = begin_or_end<Tag::begin>,
+                         .end = begin_or_end<Tag::end>,
                          .push = push,
                          .pop = pop,
                          .start_range = start_range,

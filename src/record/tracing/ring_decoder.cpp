@@ -4,6 +4,7 @@
 
 #include "base/formatted.hpp"
 #include "model/kernel_names.hpp"
+#include "model/merged_calls.hpp"
 #include "record/tracing/device_match.hpp"
 
 namespace wattline {
@@ -23,6 +24,8 @@ EventType type_of(wire::Tag tag) {
       return EventType::range_start;
     case wire::Tag::range_stop:
       return EventType::range_stop;
+    case wire::Tag::more_calls:
+      return more_calls_event;
     default:
       return EventType::end;
   }

@@ -186,6 +186,7 @@ bool RingDrain::drain_ring(Ring& ring, std::optional<std::uint64_t> process_end)
   }
   const bool ended = !sound || thread_end != 0 || process_end;
   if (ended) {
+    if (sound) ring.reader.read_last_batch(now + tick_tolerance, ring.decoder);
     const std::uint64_t end = !sound ? 0 : (thread_end != 0 ? thread_end : *process_end);
     ring.decoder.end_lane(std::max(std::min(end, now), ring.reader.ticks()), sound && thread_end != 0);
   }
