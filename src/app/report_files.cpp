@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "analysis/report/joined_logs.hpp"
@@ -12,19 +14,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// An OTF2 archive's nodes, or else one node of all the power logs and traces.
 std::vector<Recording> import_all(const ReportRequest& request) {
-  if (request.inputs.size() == 1) return import_recordings(request.inputs.front(), request.import);
   std::vector<NamedLog> logs;
-  for (const fs::path& input : request.inputs) {
-    std::vector<Recording> nodes = import_recordings(input, request.import);
-    if (nodes.size() != 1 || nodes.front().timeline.events) {
-      throw Error::in_file(input.string(), "a trace cannot be added to other inputs", "report it by itself");
+  std::vector<formats::Trace> traces;
+  for (const fs::path& path : request.inputs) {
+    Input input = import_input(path, request.import);
+    std::ranges::move(input.traces, std::back_inserter(traces));
+    if (input.recordings.empty()) continue;
+    if (request.inputs.size() == 1) return std::move(input.recordings);
+    if (input.recordings.size() != 1 || input.recordings.front().timeline.events) {
+      throw Error::in_file(path.string(), "an OTF2 trace cannot be added to other inputs",
+                           "report it by itself");
     }
-    logs.push_back({input.string(), std::move(nodes.front())});
+    logs.push_back({path.string(), std::move(input.recordings.front())});
   }
-  std::vector<Recording> joined;
-  joined.push_back(joined_logs(std::move(logs)));
-  return joined;
+  std::vector<Recording> nodes;
+  if (logs.empty()) {
+    nodes.push_back(times_of(std::move(traces)));
+    return nodes;
+  }
+  nodes.push_back(logs.size() == 1 ? std::move(logs.front().recording) : joined_logs(std::move(logs)));
+  if (!traces.empty()) add_traces(std::move(traces), request.import, nodes.front());
+  return nodes;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/timeline_flags.hpp"
 #include "render/report_json.hpp"
 #include "render/report_terminal.hpp"
 
@@ -19,7 +20,7 @@ namespace {
 
 struct ReportFlags {
   std::vector<std::string> inputs;
-  std::optional<std::string> regions;
+  TimelineFlags timeline;
   std::optional<std::string> utc_offset;
   std::optional<std::string> interval;
   std::optional<std::string> column;
@@ -41,7 +42,8 @@ WindowEdge window_edge(std::string_view flag, const std::string& text, std::opti
 }
 
 ReportRequest request_of(const ReportFlags& flags) {
-  ReportRequest request{.inputs = {flags.inputs.begin(), flags.inputs.end()}, .regions = flags.regions};
+  ReportRequest request{.inputs = {flags.inputs.begin(), flags.inputs.end()}};
+  flags.timeline.apply_to(request);
   request.import.column = flags.column;
   if (flags.method != "auto") request.method = flags.method == "fit" ? Method::fit : Method::integrate;
   if (flags.interval) request.import.interval = positive_duration("--interval", *flags.interval);
@@ -57,7 +59,7 @@ ReportView view_of(const ReportFlags& flags) {
   const auto repeat = [&](const char* flag, const std::optional<std::string>& value) {
     if (value) view.arguments.insert(view.arguments.end(), {flag, *value});
   };
-  repeat("--regions", flags.regions);
+  flags.timeline.repeat_in(view.arguments);
   repeat("--utc-offset", flags.utc_offset);
   repeat("--interval", flags.interval);
   repeat("--column", flags.column);
@@ -78,8 +80,7 @@ Command add_report_command(CLI::App& app) {
                    "A run folder, an OTF2 archive, or nvidia-smi logs and power tables")
       ->required()
       ->type_name("RUN|FILE");
-  command->add_option("--regions", flags->regions, "A table of name,start,end to split the energy by")
-      ->type_name("FILE");
+  flags->timeline.add_to(*command);
   command->add_option("--from", flags->from, "Start of a window: time since the start (90s), or a date")
       ->type_name("TIME");
   command->add_option("--to", flags->to, "End of the window")->type_name("TIME");

@@ -75,7 +75,10 @@ Recording joined_logs(std::vector<NamedLog> logs) {
     for (std::size_t j = 0; j < i; ++j) check_pair(logs[j], logs[i]);
   }
   Recording joined{.unix_offset = logs.at(0).recording.unix_offset, .timed = logs.at(0).recording.timed};
-  joined.provenance.properties = logs.front().recording.provenance.properties;
+  for (const NamedLog& log : logs) {
+    const Properties& properties = log.recording.provenance.properties;
+    joined.provenance.properties.insert(properties.begin(), properties.end());
+  }
   const bool keep_apart = ids_collide(logs);
   if (keep_apart) {
     joined.warnings.push_back({"logs-added",

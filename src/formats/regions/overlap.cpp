@@ -17,14 +17,6 @@ void widen(std::optional<Interval>& span, Interval part) {
   span = span ? Interval{std::min(span->start, part.start), std::max(span->end, part.end)} : part;
 }
 
-std::optional<Interval> span_of_readings(const Inventory& inventory) {
-  std::optional<Interval> span;
-  for (const auto& channel : inventory.channels) {
-    if (!channel.readings.empty()) widen(span, {channel.readings.front().time, channel.readings.back().time});
-  }
-  return span;
-}
-
 Nanos shared_time(Interval one, Interval other) {
   return std::min(one.end, other.end) - std::max(one.start, other.start);
 }
@@ -45,8 +37,9 @@ std::optional<Nanos> zone_shift(Interval regions, Interval readings) {
   return best;
 }
 
-std::string remedy_for(Interval regions, Interval readings, std::optional<Nanos> regions_offset,
+std::string remedy_for(Interval regions, Interval readings, const SpansOrigin& origin,
                        const Recording& recording) {
+  const auto regions_offset = origin.assumed_offset;
   const auto& properties = recording.provenance.properties;
   const auto stated = properties.find(assumed_offset_property);
   const auto log_offset = stated == properties.end() ? std::nullopt : parse_utc_offset(stated->second);
@@ -57,6 +50,8 @@ std::string remedy_for(Interval regions, Interval readings, std::optional<Nanos>
     if (std::abs(offset) <= 14 * hour)
       return "they would meet with --utc-offset " + format_utc_offset(offset);
   }
+  if (origin.is_trace)
+    return "check that both are of the same run, or place the trace with --trace-start or --trace-zero";
   if (shift && recording.unix_offset)
     return "they seem to be in different time zones: add the zone to the dates";
   return recording.unix_offset == 0
@@ -75,29 +70,51 @@ std::string describe(Interval span, const Recording& recording) {
 
 }  // namespace
 
-void check_overlap(std::span<const RegionRow> rows, std::optional<Nanos> assumed_offset,
-                   std::string_view file, Recording& recording) {
+std::optional<Interval> span_of_readings(const Inventory& inventory) {
+  std::optional<Interval> span;
+  for (const auto& channel : inventory.channels) {
+    if (!channel.readings.empty()) widen(span, {channel.readings.front().time, channel.readings.back().time});
+  }
+  return span;
+}
+
+void check_overlap(std::span<const Interval> spans, const SpansOrigin& origin, Recording& recording) {
   const auto readings = span_of_readings(recording.inventory);
-  if (!readings || rows.empty()) return;
+  if (!readings || spans.empty()) return;
   std::optional<Interval> regions;
   std::size_t outside = 0;
-  for (const auto& row : rows) {
-    widen(regions, row.when);
-    const Nanos shared = shared_time(row.when, *readings);
-    outside += shared < 0 || (shared == 0 && row.when.length() > 0) ? 1 : 0;
+  for (const Interval span : spans) {
+    widen(regions, span);
+    const Nanos shared = shared_time(span, *readings);
+    outside += shared < 0 || (shared == 0 && span.length() > 0) ? 1 : 0;
   }
-  if (outside == rows.size()) {
-    throw Error::in_file(file,
-                         formatted("the regions ({}) lie outside the readings ({})",
-                                   describe(*regions, recording), describe(*readings, recording)),
-                         remedy_for(*regions, *readings, assumed_offset, recording));
+  if (outside == spans.size()) {
+    throw Error::in_file(
+        origin.file,
+        formatted("the {} ({}) lie outside the readings ({})", origin.is_trace ? "events" : "regions",
+                  describe(*regions, recording), describe(*readings, recording)),
+        remedy_for(*regions, *readings, origin, recording));
   }
   if (outside > 0) {
     recording.warnings.push_back(
         {"regions-outside",
-         formatted("{}: {} of {} rows lie outside the readings ({}), so their energy is missing", file,
-                   outside, rows.size(), describe(*readings, recording))});
+         formatted("{}: {} of {} {} lie outside the readings ({}), so their energy is missing", origin.file,
+                   outside, spans.size(), origin.is_trace ? "events" : "rows",
+                   describe(*readings, recording))});
   }
+}
+
+void warn_if_zone_is_open(Interval dated, Recording& recording) {
+  const auto& properties = recording.provenance.properties;
+  const auto assumed = properties.find(assumed_offset_property);
+  const auto readings = span_of_readings(recording.inventory);
+  if (assumed == properties.end() || !readings) return;
+  if (dated.start - hour < readings->start && dated.end + hour > readings->end) return;
+  recording.warnings.push_back(
+      {"assumed-zone",
+       formatted("the log's dates name no zone and are taken as local time ({}), but it is so long "
+                 "that the trace would meet it in another zone too; --utc-offset settles it",
+                 assumed->second)});
 }
 
 }  // namespace wattline::formats

@@ -1,3 +1,5 @@
+#include "formats/regions/regions_table.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -5,15 +7,14 @@
 #include <utility>
 
 #include "base/formatted.hpp"
-#include "formats/import.hpp"
+#include "formats/limits.hpp"
+#include "formats/regions/device_names.hpp"
 #include "formats/regions/overlap.hpp"
 #include "formats/regions/region_rows.hpp"
 #include "formats/table/time_reader.hpp"
 #include "formats/text/characters.hpp"
-#include "formats/unrecognised.hpp"
 
-namespace wattline {
-namespace formats {
+namespace wattline::formats {
 namespace {
 
 struct RegionColumns {
@@ -32,18 +33,6 @@ std::optional<RegionColumns> find_columns(const Header& header) {
   return RegionColumns{*name, *start, *end, header.find({"device", "gpu"}), header.find({"rank"})};
 }
 
-bool is_called(const Device& device, const std::string& lower_text) {
-  std::vector<std::string> names = device.aliases;
-  names.insert(names.end(),
-               {device.id, device.meter, device.uuid, device.pci_address, "0000" + device.pci_address});
-  // A plain table's "0" and "gpu0" are the same device.
-  names.insert(names.end(),
-               {"gpu" + device.id, to_lower(device.id).starts_with("gpu") ? device.id.substr(3) : ""});
-  if (device.index)
-    names.insert(names.end(), {formatted("{}", *device.index), formatted("gpu{}", *device.index)});
-  return std::ranges::any_of(names, [&](const std::string& name) { return to_lower(name) == lower_text; });
-}
-
 /// Finds the devices that rows name.
 class DeviceFinder {
  public:
@@ -58,13 +47,8 @@ class DeviceFinder {
  private:
   std::string look_up(std::string_view text, const TableReader& table) {
     auto& devices = inventory_.devices;
-    if (const auto exact = std::ranges::find(devices, text, &Device::id); exact != devices.end())
-      return exact->id;
-    for (const auto& device : devices) {
-      if (is_called(device, to_lower(text))) return device.id;
-    }
-    if (ids_.empty() && devices.empty() && inventory_.meters.size() == 1 &&
-        inventory_.meters.front().kind == MeterKind::other) {
+    if (const Device* device = device_called(devices, text)) return device->id;
+    if (ids_.empty() && is_one_bare_meter(inventory_)) {
       devices.push_back({.id = std::string(text), .meter = inventory_.meters.front().id});
       return devices.front().id;
     }
@@ -106,7 +90,10 @@ class RegionsReader {
     }
     table_.finish(recording_.warnings);
     times_.finish(recording_.warnings);
-    check_overlap(rows, times_.dates().assumed_offset(), table_.file(), recording_);
+    std::vector<Interval> spans;
+    spans.reserve(rows.size());
+    for (const RegionRow& row : rows) spans.push_back(row.when);
+    check_overlap(spans, {table_.file(), times_.dates().assumed_offset()}, recording_);
     return lay_out_rows(std::move(activities_), std::move(rows));
   }
 
@@ -155,6 +142,10 @@ class RegionsReader {
     if (name.empty()) throw table_.error("the region has no name", "fill in the name column");
     auto known = indices_.find(name);
     if (known == indices_.end()) {
+      if (activities_.size() == limits::most_names) {
+        throw table_.error(formatted("there are more than {} different names", limits::most_names),
+                           "give calls of one region the same name");
+      }
       known = indices_.emplace(name, static_cast<ActivityIndex>(activities_.size())).first;
       activities_.push_back({std::string(name), ActivityKind::region});
     }
@@ -189,17 +180,10 @@ class RegionsReader {
 };
 
 }  // namespace
-}  // namespace formats
 
-void import_regions(const std::filesystem::path& path, const ImportOptions& options, Recording& recording) {
-  using namespace formats;
-  LineReader lines(path);
-  refuse_unless_text(lines, "give a table with the header name,start,end");
+bool read_regions_table(LineReader& lines, const ImportOptions& options, Recording& recording) {
   auto layout = find_table(lines, [](const Header& header) { return find_columns(header).has_value(); });
-  if (!layout) {
-    throw Error::at_line(lines.file(), 1, "this is not a table of regions",
-                         "start it with the header name,start,end");
-  }
+  if (!layout) return false;
   if (!recording.timed) {
     throw Error::in_file(lines.file(), "regions cannot be placed on a log without times",
                          "give the time between its rows with --interval");
@@ -213,6 +197,7 @@ void import_regions(const std::filesystem::path& path, const ImportOptions& opti
   }
   recording.timeline = std::move(timeline);
   recording.complete = recording.complete && !table.cut();
+  return true;
 }
 
-}  // namespace wattline
+}  // namespace wattline::formats
