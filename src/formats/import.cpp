@@ -65,6 +65,7 @@ Input import_input(const fs::path& path, const ImportOptions& options) {
   }
   LineReader lines(path);
   if (is_otf2_anchor(lines.head())) return {read_otf2(path, options)};
+  if (is_otf2_part(path)) throw part_of_archive(path);
   refuse_binary(lines, known_inputs);
   Input input;
   if (auto trace = read_trace(lines)) {

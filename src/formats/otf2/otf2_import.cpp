@@ -40,6 +40,14 @@ void note_what_is_lacking(Recording& recording, const Definitions& definitions) 
                    "such as SCOREP_METRIC_PAPI=rapl:::PACKAGE_ENERGY:PACKAGE0",
                    file, node.empty() ? "" : " for " + node)});
   }
+  if (definitions.lost_all_mappings) {
+    recording.complete = false;
+    recording.warnings.push_back(
+        {"cut-input",
+         formatted("{} has lost the .def files of its locations, so only the first rank is read, and "
+                   "its regions and metrics may be mistaken for others; copy the whole archive",
+                   file)});
+  }
   if (definitions.has_calling_contexts) {
     recording.warnings.push_back(
         {"sampled-regions", formatted("{} has call stacks from sampling or unwinding, which are not read as "

@@ -114,6 +114,19 @@ TEST_F(Otf2Events, MissingFilesLeaveTheRestUsable) {
   EXPECT_THAT(report.at("warnings").dump(), HasSubstr("2 of 3 locations"));
 }
 
+TEST_F(Otf2Events, WithoutAnyMappingTableOnlyTheFirstRankIsRead) {
+  for (const auto each : {thread, writer.thread(process)}) add_calls(each, 4, 1);
+  const auto anchor = writer.finish();
+  for (const char* file : {"0.def", "1.def"}) std::filesystem::remove(scratch / "trace/traces" / file);
+  const auto report = report_of({anchor});
+  EXPECT_EQ(report.at("complete"), false);
+  EXPECT_EQ(region_figure(report, "work", "calls"), 4);
+  EXPECT_THAT(report.at("warnings").dump(), HasSubstr("lost the .def files"));
+  std::filesystem::remove(anchor);
+  for (const char* part : {"trace", "trace/traces.def", "trace/traces/0.evt"})
+    EXPECT_THAT(run_wattline({"report", scratch / part}).err, HasSubstr("without its .otf2 file"));
+}
+
 TEST_F(Otf2Events, ACutFileGivesItsWholeChunks) {
   add_calls(thread, 40'000, 1e-4);
   const auto anchor = writer.finish();

@@ -50,6 +50,13 @@ TEST_F(Otf2Metrics, WellKnownNamesGiveTheUnit) {
     EXPECT_NEAR(joules(channel), 1000, 1e-6) << channel.name;
 }
 
+TEST_F(Otf2Metrics, PerfsRaplCountsAreScaled) {
+  record({"rapl::RAPL_ENERGY_PKG:cpu=0"}, 0, 100 * 0x1p32);
+  const Recording recording = read();
+  EXPECT_THAT(meter_outline(recording), ElementsAre("package0"));
+  EXPECT_NEAR(joules(recording.inventory.channels.at(0)), 1000, 1e-6);
+}
+
 TEST_F(Otf2Metrics, OtherNamesGoByUnitBaseExponentAndMode) {
   record({"a", "W", OTF2_METRIC_ABSOLUTE_POINT, -3}, 0, 1000);
   record({"b", "J", OTF2_METRIC_ACCUMULATED_START, -1, OTF2_BASE_BINARY}, 6, 2);

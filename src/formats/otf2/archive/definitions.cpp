@@ -198,10 +198,11 @@ Definitions read_definitions(const std::filesystem::path& anchor) {
                          "copy the whole archive: the .otf2 file, the .def file and the folder beside them");
   }
   Definitions& found = collector.found;
-  found.needs_local_definitions = found.creator.starts_with("Score-P") &&
-                                  std::ranges::any_of(found.locations, [&](const Location& location) {
-                                    return ends_properly(found.file_of(location, ".def"));
-                                  });
+  found.needs_local_definitions = found.creator.starts_with("Score-P");
+  found.lost_all_mappings =
+      found.needs_local_definitions && std::ranges::none_of(found.locations, [&](const Location& location) {
+        return ends_properly(found.file_of(location, ".def"));
+      });
   return std::move(found);
 }
 

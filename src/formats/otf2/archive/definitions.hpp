@@ -79,6 +79,7 @@ struct Definitions {
   std::optional<OTF2_ParameterRef> callsite_parameter;
   bool has_calling_contexts = false;
   bool needs_local_definitions = false;  ///< Its writer gives every location a file of mapping tables.
+  bool lost_all_mappings = false;        ///< And none of those is there.
 
   /// The file of a location with this extension.
   std::filesystem::path file_of(const Location& location, std::string_view extension) const;

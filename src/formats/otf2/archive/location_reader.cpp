@@ -75,7 +75,12 @@ LocationReader::LocationReader(const Definitions& definitions, const Location& l
 bool LocationReader::read_local_definitions(const Location& location) {
   const auto file = receiver_.definitions.file_of(location, ".def");
   // The file is optional, but where Score-P's is lost, events would be taken for those of other regions.
-  if (!file_exists(file)) return !receiver_.definitions.needs_local_definitions;
+  // The global numbers start from the first rank's, and an id's low half is its rank, so that one is worth a
+  // try.
+  if (!file_exists(file)) {
+    return !receiver_.definitions.needs_local_definitions ||
+           (receiver_.definitions.lost_all_mappings && static_cast<std::uint32_t>(location.id) == 0);
+  }
   if (!ends_properly(file) || OTF2_Reader_OpenDefFiles(reader_.get()) != OTF2_SUCCESS) return false;
   OTF2_DefReader* definitions = OTF2_Reader_GetDefReader(reader_.get(), location.id);
   if (definitions == nullptr) return false;

@@ -15,6 +15,7 @@ constexpr Unit microwatts{Quantity::power, 1e-6};
 constexpr Unit millijoules{Quantity::energy, 1e-3};
 constexpr Unit microjoules{Quantity::energy, 1e-6};
 constexpr Unit nanojoules{Quantity::energy, 1e-9};
+constexpr Unit perf_counts{Quantity::energy, 0x1p-32};
 constexpr std::optional<Unit> as_declared;
 
 struct KnownName {
@@ -43,6 +44,10 @@ constexpr auto known_names = std::to_array<KnownName>({
     {"rapl:::pp1_energy:package#", rapl, uncore, nanojoules},
     {"rapl:::dram_energy:package#", rapl, dram, nanojoules},
     {"rapl:::psys_energy:package#", rapl, platform, nanojoules},
+    // PAPI's perf_event_uncore component gives perf's raw counts, and names a package by one of its CPUs.
+    {"rapl::rapl_energy_pkg:*cpu=#", rapl, package, perf_counts},
+    {"rapl::rapl_energy_cores:*cpu=#", rapl, core, perf_counts},
+    {"rapl::rapl_energy_dram:*cpu=#", rapl, dram, perf_counts},
     // A subzone may be the cores, inside the package, or the memory, outside it.
     {"powercap:::energy_uj:zone#$", powercap, package, microjoules},
     {"powercap:::energy_uj:zone#_subzone#", unknown, other, microjoules},

@@ -6,6 +6,7 @@
 #include "formats/import.hpp"
 #include "formats/text/characters.hpp"
 #include "formats/traces/placing/lanes.hpp"
+#include "formats/traces/placing/sessions.hpp"
 #include "formats/traces/placing/trace_clock.hpp"
 #include "formats/traces/placing/trace_devices.hpp"
 #include "model/kernel_names.hpp"
@@ -126,6 +127,7 @@ void add_traces(std::vector<formats::Trace> traces, const ImportOptions& options
   }
   place_on_axis(traces, options, recording);
   tie_trace_devices(traces, has_readings ? options : ImportOptions{}, recording);
+  traces = joined_by_session(std::move(traces));
   std::vector<Launch> launches = find_launches(traces);
   if (has_readings) warn_of_unlinked(traces, launches, recording.warnings);
   if (!recording.timeline.activities.empty()) {

@@ -37,10 +37,7 @@ std::optional<SpanPlace> launcher_among(std::span<const Call> calls, const Track
   for (const Call& call : calls) {
     const Track& thread = track_at(traces, call.place);
     if (!may_be_same(thread.process, stream.process) || !may_be_same(thread.thread, stream.thread)) continue;
-    if (found && (thread.process != track_at(traces, *found).process ||
-                  (thread.process.empty() && found->trace != call.place.trace))) {
-      return std::nullopt;
-    }
+    if (found && thread.process != track_at(traces, *found).process) return std::nullopt;
     if (!found || span_at(traces, call.place).when.start >= span_at(traces, *found).when.start)
       found = call.place;
   }
