@@ -30,8 +30,8 @@ function(wattline_probe name)
   wattline_guest_library(wattline-${name} ${sources} ${ARGN} ${PROJECT_SOURCE_DIR}/src/probe/services.cpp)
   wattline_without_sanitizer_runtime(wattline-${name})
   target_link_options(wattline-${name} PRIVATE LINKER:--no-undefined)
-  target_compile_definitions(wattline-${name} PRIVATE
-    WATTLINE_RUNTIME_FILE="libwattline$<$<BOOL:${WATTLINE_SANITIZE}>:-plain>.so")
+  string(REGEX REPLACE ".+" "-plain" variant "${WATTLINE_SANITIZE}")
+  target_compile_definitions(wattline-${name} PRIVATE WATTLINE_RUNTIME_FILE="libwattline${variant}.so")
 endfunction()
 
 file(GLOB probes CONFIGURE_DEPENDS */CMakeLists.txt)
