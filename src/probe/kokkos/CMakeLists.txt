@@ -1,0 +1,1 @@
+wattline_probe(kokkos)
