@@ -8,6 +8,7 @@
 #include "analysis/report/meter_rows.hpp"
 #include "analysis/report/partly_traced.hpp"
 #include "analysis/report/rank_rows.hpp"
+#include "analysis/report/untraced_gpus.hpp"
 #include "base/formatted.hpp"
 #include "base/wording.hpp"
 
@@ -21,8 +22,8 @@ class NodeReporter {
         node_(measure_node(recording, options.window, options.shares)),
         ledger_(draw_up_ledger(recording, node_, options)),
         attribution_(ledger_.first.attribution) {
-    for (const Warnings& more :
-         {recording.warnings, meter_warnings(recording, node_, options.window), ledger_.fits.warnings}) {
+    for (const Warnings& more : {recording.warnings, meter_warnings(recording, node_, options.window),
+                                 ledger_.fits.warnings, untraced_gpu_warnings(recording)}) {
       report_.warnings.insert(report_.warnings.end(), more.begin(), more.end());
     }
   }
