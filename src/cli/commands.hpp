@@ -24,6 +24,7 @@ struct Command {
 
 Command add_sensors_command(CLI::App& app);
 Command add_record_command(CLI::App& app);
+Command add_container_flags_command(CLI::App& app);
 Command add_report_command(CLI::App& app);
 Command add_calibrate_command(CLI::App& app);
 

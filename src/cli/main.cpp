@@ -50,6 +50,8 @@ int run(int argc, char** argv) {
 
       add_record_command(app),
 
+      add_container_flags_command(app),
+
       add_report_command(app),
 
       add_calibrate_command(app),

@@ -9,7 +9,7 @@
 #include "record/process_state.hpp"
 #include "record/program.hpp"
 #include "record/signal_relay.hpp"
-#include "record/tracing/injection.hpp"
+#include "record/tracing/traced_command.hpp"
 
 namespace wattline {
 namespace {
@@ -31,9 +31,9 @@ std::optional<std::filesystem::path> leave(Membership& membership, int status) {
 
 RecordOutcome record_command(const RecordOptions& options, Membership& membership, const Notify& notify) {
   const BlockedSignals signals;
-  const Injection injection =
-      plan_injection(current_environment(), options.trace, probe_folder(), membership.ring_folder());
-  Program program(options.command, injection.variables, signals);
+  const TracedCommand traced = plan_traced_command(options, current_environment(), membership.ring_folder());
+  for (const std::string& line : traced.advice) notify(line);
+  Program program(traced.words, traced.injection.variables, signals);
   // After the program, so that the witness never has a signal which the program was too late for.
   SignalRelay relay(signals, program.id());
   membership.announce(program.id());

@@ -15,8 +15,8 @@
 #include "record/process_state.hpp"
 #include "record/provenance.hpp"
 #include "record/run_claim.hpp"
-#include "record/tracing/injection.hpp"
 #include "record/tracing/ring_folder.hpp"
+#include "record/tracing/traced_command.hpp"
 
 namespace wattline {
 namespace {
@@ -51,7 +51,7 @@ Message record_node(const RecordOptions& options, const RunTarget& target, Membe
     NodeRecording recording(options, provenance, claim,
                             discover_sensors({options.sysroot, environment, !options.command.empty()}));
     for (const Warning& warning :
-         plan_injection(environment, options.trace, probe_folder(), recording.ring_folder()).warnings) {
+         plan_traced_command(options, environment, recording.ring_folder()).injection.warnings) {
       recording.warn(warning);
     }
     // An earlier run is replaced only once the command is known to start.

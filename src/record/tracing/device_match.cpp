@@ -24,7 +24,7 @@ const Device* device_named(const std::vector<Device>& devices, std::string_view 
     if (wanted.empty()) continue;
     const auto is_wanted = [&](const std::string& known) { return bare(known) == wanted; };
     const auto found = std::ranges::find_if(devices, [&](const Device& device) {
-      return is_wanted(device.uuid) || is_wanted(device.pci_address) ||
+      return is_wanted(device.id) || is_wanted(device.uuid) || is_wanted(device.pci_address) ||
              std::ranges::any_of(device.aliases, is_wanted);
     });
     if (found != devices.end()) return &*found;

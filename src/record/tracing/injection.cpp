@@ -13,20 +13,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
+enum class Takes {
+  list,
+  closed_list,  ///< rocprofiler-sdk overlooks what follows the last separator.
+  one_tool,
+  one_kokkos_tool,  ///< The shim knows Kokkos's other variable, and tells where the user's tool is loaded.
+};
+
 /// A variable through which a loader or a vendor's library takes a tool.
 struct Hook {
   std::string_view variable;
-  std::string_view separators;  ///< The first one joins. Empty where the variable takes one tool only.
+  std::string_view separators;  ///< The first one joins.
   std::string_view library;
   bool TraceOptions::* wanted;
   std::string_view traces;
+  Takes takes = separators.empty() ? Takes::one_tool : Takes::list;
 };
 
 constexpr auto hooks = std::to_array<Hook>({
     {"CUDA_INJECTION64_PATH", "", "libwattline-cupti.so", &TraceOptions::kernels, "CUDA kernels"},
     {"LD_PRELOAD", ": ", "libwattline-cupti.so", &TraceOptions::kernels, "Other users of CUPTI"},
     {"NVTX_INJECTION64_PATH", "", "libwattline-nvtx.so", &TraceOptions::regions, "NVTX ranges"},
+    {"ROCP_TOOL_LIBRARIES", ":", "libwattline-rocm.so", &TraceOptions::kernels, "AMD kernels",
+     Takes::closed_list},
+    {"KOKKOS_TOOLS_LIBS", ";", "libwattline-kokkos.so", &TraceOptions::regions, "Kokkos regions",
+     Takes::one_kokkos_tool},
     {"LD_PRELOAD", ": ", "libwattline-mpi.so", &TraceOptions::mpi, "MPI calls"},
+    {"LD_PRELOAD", ": ", "libwattline-roctx.so", &TraceOptions::regions, "ROCTx ranges"},
+    {"LD_PRELOAD", ": ", "libwattline-shim.so", &TraceOptions::regions, "Regions of older Kokkos"},
+    {"LD_PRELOAD", ": ", "libwattline-shim.so", &TraceOptions::mpi, "Programs with AddressSanitizer"},
 });
 
 class Injector {
@@ -37,9 +52,11 @@ class Injector {
   }
 
   void add(const Hook& hook, const fs::path& library) {
-    const std::string present = value_of(hook.variable);
+    std::string present = value_of(hook.variable);
     if (present.find(hook.library) != std::string::npos) return;
-    if (hook.separators.empty() && !present.empty()) {
+    if (hook.takes == Takes::one_kokkos_tool && !(present + value_of("KOKKOS_PROFILE_LIBRARY")).empty())
+      return;
+    if (hook.takes == Takes::one_tool && !present.empty()) {
       return warn(
           "probe-displaced",
           formatted("{} were not traced, because {} names another tool and takes only one; unset it to "
@@ -52,7 +69,9 @@ class Injector {
                   formatted("{} were not traced, because {} cannot hold the path {}; move wattline",
                             hook.traces, hook.variable, library.string()));
     }
-    set(hook.variable, present.empty() ? path : present + hook.separators.front() + path);
+    if (!present.empty() && !present.ends_with(hook.separators.front())) present += hook.separators.front();
+    const bool closes = hook.takes == Takes::closed_list && !present.empty();
+    set(hook.variable, present + path + (closes ? ":" : ""));
     if (hook.variable == "LD_PRELOAD") let_sanitized_programs_start();
   }
 
@@ -78,6 +97,7 @@ class Injector {
   std::string path_without(std::string_view separators, const fs::path& library) const {
     if (library.string().find_first_of(separators) == std::string::npos) return library;
     const fs::path link = ring_folder_ / library.filename();
+    if (ring_folder_ == any_ring_folder) return link;
     std::error_code error;
     fs::create_symlink(library, link, error);
     const bool usable =

@@ -14,6 +14,9 @@ struct Injection {
   Warnings warnings;      ///< What cannot be traced, and why.
 };
 
+/// Stands for the ring folder of whichever run is yet to come.
+inline constexpr const char* any_ring_folder = "@RINGS@";
+
 /// The `lib` folder beside this command's `bin`.
 std::filesystem::path probe_folder();
 

@@ -1,0 +1,99 @@
+#include "record/tracing/traced_command.hpp"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/formatted.hpp"
+#include "base/text.hpp"
+#include "record/launch.hpp"
+#include "record/tracing/containers.hpp"
+#include "wire/folder.hpp"
+
+namespace wattline {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string value_in(const Environment& environment, std::string_view name) {
+  const auto found = environment.find(name);
+  return found != environment.end() ? found->second : "";
+}
+
+fs::path file_of(const std::string& program, const Environment& environment) {
+  if (contains(program, "/")) return program;
+  const std::string folders = value_in(environment, "PATH");
+  for (const std::string_view folder : split(folders, ':')) {
+    fs::path file = fs::path(folder) / program;
+    if (::access(file.c_str(), X_OK) == 0) return file;
+  }
+  return {};
+}
+
+/// Its loader would print an error for each preloaded probe.
+bool is_32_bit(const fs::path& program) {
+  const UniqueFd file(::open(program.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::array<char, EI_NIDENT> start{};
+  return ::pread(file.get(), start.data(), start.size(), 0) == EI_NIDENT &&
+         std::string_view(start.data(), SELFMAG) == ELFMAG && start[EI_CLASS] == ELFCLASS32;
+}
+
+std::vector<std::string> advice_for(const ContainerRuntime& runtime, const TraceOptions& trace,
+                                    const Environment& environment, const fs::path& probes) {
+  std::string lead = formatted("to trace the program in the container, give {} these flags:", runtime.name);
+  if (runtime.flags == ContainerRuntime::Flags::variables) {
+    lead =
+        formatted("to trace the program in its namespaces, keep ${} and {} mounted, and these variables set:",
+                  wire::folder_variable, probes.string());
+  } else if (runtime.flags == ContainerRuntime::Flags::pyxis) {
+    lead =
+        "to trace the program, run 'wattline record' inside the container, or on a single node give srun "
+        "these flags:";
+  }
+  try {
+    return {lead, container_flags(runtime, trace, environment, probes)};
+  } catch (const Error& error) {
+    return {error.what()};
+  }
+}
+
+void leave_container_untraced(const ContainerRuntime& runtime, Injection& injection) {
+  // The image would inherit paths that it lacks, and rocprofiler-sdk aborts on such a one.
+  std::erase_if(injection.variables, [](const auto& entry) { return entry.first != wire::folder_variable; });
+  injection.warnings = {
+      {"container-untraced",
+       formatted("the command starts a container without wattline's flags, so its kernels, "
+                 "ranges and MPI calls are missing; 'wattline container-flags {}' prints them",
+                 runtime.name)}};
+}
+
+}  // namespace
+
+TracedCommand plan_traced_command(const RecordOptions& options, const Environment& environment,
+                                  const fs::path& ring_folder, const fs::path& probes) {
+  TracedCommand traced{.injection = plan_injection(environment, options.trace, probes, ring_folder)};
+  if (options.command.empty()) return traced;
+  // A container must still find something to mount.
+  const std::string mounted = ring_folder.empty() ? "/dev/null" : ring_folder;
+  const std::string outer_folder = value_in(environment, wire::folder_variable);
+  for (const std::string& word : options.command)
+    traced.words.push_back(with_ring_folder(word, mounted, outer_folder));
+
+  if (is_32_bit(file_of(options.command.front(), environment)))
+    traced.injection.variables.erase("LD_PRELOAD");
+
+  const ContainerRuntime* runtime = container_started_by(options.command);
+  const bool has_flags = traced.words != options.command;
+  if (runtime == nullptr || has_flags || !options.trace.any() || ring_folder.empty()) return traced;
+  if (runtime->runs_an_image) leave_container_untraced(*runtime, traced.injection);
+  if (rank_in(environment).value_or(0) == 0)
+    traced.advice = advice_for(*runtime, options.trace, environment, probes);
+  return traced;
+}
+
+}  // namespace wattline
