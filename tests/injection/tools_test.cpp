@@ -62,6 +62,11 @@ TEST_F(Rocm, CreditsALateKernelToTheRangeThatLaunchedIt) {
   EXPECT_THAT(row("waiting").at("by_meter"), IsEmpty());
 }
 
+TEST_F(Rocm, CreditsABackwardPassToTheMainThreadsRange) {
+  record(guest("load k push backward autograd-launch 1 pop run 20"));
+  EXPECT_NEAR(row("backward").at("energy_j"), 400 * row("k").at("time_s").get<double>(), 0.1);
+}
+
 TEST_F(Rocm, PutsWorkOnItsOwnDieOrPartition) {
   record(
       guest("load k launch 1 run 1 launch 2 run 1 launch 3 run 1 launch 4 run 1 "

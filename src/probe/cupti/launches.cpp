@@ -1,13 +1,12 @@
 #include "probe/cupti/launches.hpp"
 
 #include <pthread.h>
-#include <sys/prctl.h>
 
-#include <array>
 #include <atomic>
 #include <initializer_list>
 #include <string_view>
 
+#include "probe/autograd.hpp"
 #include "probe/services.hpp"
 
 namespace wattline::cupti {
@@ -16,13 +15,10 @@ namespace {
 pthread_key_t thread_is_known;
 std::atomic<bool> seen_launches = false;
 
-/// PyTorch runs a backward pass on threads of its own, while the thread that asked for it waits in its range.
 void greet_thread() {
   ::pthread_setspecific(thread_is_known, &thread_is_known);
   seen_launches = true;
-  std::array<char, 17> name{};
-  if (::prctl(PR_GET_NAME, name.data()) == 0 && std::string_view(name.data()).starts_with("pt_autograd_"))
-    probe::services()->tell(wire::Fact::serves_main_thread, 1);
+  probe::note_if_autograd_thread();
 }
 
 void on_call(void* /*user*/, Domain domain, std::uint32_t /*call*/, const void* data) {

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <ctime>
 
+#include "probe/autograd.hpp"
 #include "probe/rocm/markers.hpp"
 #include "probe/rocm/names.hpp"
 #include "probe/rocm/records.hpp"
@@ -22,6 +23,7 @@ constexpr std::size_t buffer_bytes = std::size_t{4} << 20U;
 
 rocprofiler_context_id_t work{};
 rocprofiler_buffer_id_t buffer{};
+pthread_key_t thread_is_known;
 bool tracing = false;
 bool refused = false;
 
@@ -48,6 +50,10 @@ int on_launch(rocprofiler_thread_id_t /*thread*/, rocprofiler_context_id_t /*con
               rocprofiler_external_correlation_id_request_kind_t /*kind*/,
               rocprofiler_tracing_operation_t /*operation*/, std::uint64_t /*internal_id*/,
               rocprofiler_user_data_t* id, void* /*data*/) {
+  if (::pthread_getspecific(thread_is_known) == nullptr) {
+    ::pthread_setspecific(thread_is_known, &thread_is_known);
+    note_if_autograd_thread();
+  }
   static std::atomic<std::uint32_t> launches = 0;
   const std::uint32_t launch = launches.fetch_add(1, std::memory_order_relaxed) % UINT32_MAX + 1;
   services()->note_launch(launch);
@@ -57,6 +63,10 @@ int on_launch(rocprofiler_thread_id_t /*thread*/, rocprofiler_context_id_t /*con
 
 /// Names have a context of their own, since kernels are loaded before a traced window opens.
 bool set_up() {
+  if (::pthread_key_create(&thread_is_known, nullptr) != 0) {
+    give_up("the program has used up its thread keys");
+    return false;
+  }
   rocprofiler_context_id_t symbols{};
   constexpr std::array launches{ROCPROFILER_EXTERNAL_CORRELATION_REQUEST_KERNEL_DISPATCH,
                                 ROCPROFILER_EXTERNAL_CORRELATION_REQUEST_MEMORY_COPY};

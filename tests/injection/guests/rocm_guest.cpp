@@ -62,6 +62,13 @@ void wait_until(bool (*condition)(), bool value) {
   }
 }
 
+void launch_from_autograd_thread(std::uint64_t kernel, Agent agent) {
+  std::thread([&] {
+    ::pthread_setname_np(::pthread_self(), "pt_autograd_0");
+    queue_kernel(kernel, agent);
+  }).join();
+}
+
 void fork_and_exit() {
   std::fflush(stdout);
   if (::fork() == 0) std::exit(0);
@@ -88,6 +95,7 @@ int main(int argc, char** argv) {
     }
     if (step == "load") kernel = load_kernel(argv[++at]);
     if (step == "launch") queue_kernel(kernel, number());
+    if (step == "autograd-launch") launch_from_autograd_thread(kernel, number());
     if (step == "copy") {
       const int from = number();
       queue_copy(from, number());

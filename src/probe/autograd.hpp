@@ -1,0 +1,20 @@
+#pragma once
+
+#include <sys/prctl.h>
+
+#include <array>
+#include <string_view>
+
+#include "probe/services.hpp"
+
+namespace wattline::probe {
+
+/// PyTorch runs a backward pass on threads of its own, while the thread that asked for it waits in its range.
+/// Call it before a thread's first launch.
+inline void note_if_autograd_thread() {
+  std::array<char, 17> name{};
+  if (::prctl(PR_GET_NAME, name.data()) == 0 && std::string_view(name.data()).starts_with("pt_autograd_"))
+    services()->tell(wire::Fact::serves_main_thread, 1);
+}
+
+}  // namespace wattline::probe
