@@ -53,7 +53,8 @@ TEST_F(AnyProgram, KeepsTheUsersVariablesAndAddsEachProbeOnce) {
       record(inner + Words{"printenv", "LD_PRELOAD", "ASAN_OPTIONS"},
              {{"LD_PRELOAD", tool}, {"ASAN_OPTIONS", "verify_asan_link_order=0:color=never"}});
   const auto lines = split(outcome.out, '\n');
-  EXPECT_THAT(std::string(lines.at(0)), StartsWith(tool + ":"));
+  EXPECT_THAT(std::string(lines.at(0)),
+              StartsWith((prefix / "lib/libwattline-mpi.so:").string() + tool + ":"));
   EXPECT_EQ(std::ranges::count(split(lines.at(0), ':'), (prefix / "lib/libwattline-roctx.so").string()), 1);
   EXPECT_EQ(lines.at(1), "verify_asan_link_order=0:color=never");
 }

@@ -133,13 +133,18 @@ TEST_P(Job, InPythonIsTraced) {
 TEST_P(Job, WithAnotherToolIsSeenByBothWhereverThatStands) {
   const std::string tool = guest("tool.so");
   const Words tool_first{"sh", "-c", "LD_PRELOAD=\"$0:$LD_PRELOAD\" exec \"$@\"", tool};
-  for (const Words& command : {mpirun(1) + Words{"env", "LD_PRELOAD=" + tool} + record() + Words{guest()},
-                               alone(tool_first + Words{guest()}), alone({guest("ranks_with_tool")})}) {
+  const auto expect = [&](const Words& command, const Calls& expected) {
     SCOPED_TRACE(join(command, " "));
     EXPECT_EQ(run_and_report(command + Words{"barriers"}, {{"ASAN_OPTIONS", "verify_asan_link_order=0"}}),
               "tool saw 5 barriers and 1 rank queries\n");
-    EXPECT_EQ(calls(), barrier_job(1));
-  }
+    EXPECT_EQ(calls(), expected);
+  };
+  expect(mpirun(1) + Words{"env", "LD_PRELOAD=" + tool} + record() + Words{guest()}, barrier_job(1));
+  // Ahead of the probe, the tool's own call looks like the program's.
+  Calls with_tools_own = barrier_job(1);
+  with_tools_own["MPI_Comm_size"] = 1;
+  expect(alone(tool_first + Words{guest()}), with_tools_own);
+  expect(alone({guest("ranks_with_tool")}), with_tools_own);
 }
 
 TEST_P(Job, ThatPollsMillionsOfTimesKeepsItsCountsAndItsOwnTime) {
@@ -230,6 +235,16 @@ TEST_P(MpichJob, ThatIsLinkedStaticallyGetsAWarning) {
   run_and_report(alone({guest("ranks_static"), "barriers"}));
   EXPECT_THAT(calls(), IsEmpty());
   EXPECT_THAT(tracing_warnings(), ElementsAre("mpi-not-traced"));
+}
+
+TEST_P(MpichJob, OfAnUnknownAbiIsLeftAloneAndALackingFunctionFails) {
+  const std::string stubs = built_guest("stubs.so");
+  const Words linked_to_stubs{"sh", "-c", "LD_PRELOAD=\"$LD_PRELOAD:$0\" exec \"$@\"", stubs};
+  EXPECT_EQ(
+      run_and_report(record() + linked_to_stubs + Words{built_guest("host"), stubs}, {{"CALL_BARRIER", "1"}}),
+      "weak 0, dlsym 1\nstubs: 77, 21.5\nbarrier failed\n");
+  EXPECT_THAT(calls(), IsEmpty());
+  EXPECT_THAT(tracing_warnings(), UnorderedElementsAre("mpi-unknown-abi", "mpi-missing-function"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, MpichJob, Values("mpich"), mpi_name);

@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 enum class Takes {
   list,
-  closed_list,  ///< rocprofiler-sdk overlooks what follows the last separator.
+  list_led_by_us,  ///< A PMPI tool ahead of the probe would put its own calls in place of the program's.
+  closed_list,     ///< rocprofiler-sdk overlooks what follows the last separator.
   one_tool,
   one_kokkos_tool,  ///< The shim knows Kokkos's other variable, and tells where the user's tool is loaded.
 };
@@ -38,7 +39,7 @@ constexpr auto hooks = std::to_array<Hook>({
      Takes::closed_list},
     {"KOKKOS_TOOLS_LIBS", ";", "libwattline-kokkos.so", &TraceOptions::regions, "Kokkos regions",
      Takes::one_kokkos_tool},
-    {"LD_PRELOAD", ": ", "libwattline-mpi.so", &TraceOptions::mpi, "MPI calls"},
+    {"LD_PRELOAD", ": ", "libwattline-mpi.so", &TraceOptions::mpi, "MPI calls", Takes::list_led_by_us},
     {"LD_PRELOAD", ": ", "libwattline-roctx.so", &TraceOptions::regions, "ROCTx ranges"},
     {"LD_PRELOAD", ": ", "libwattline-shim.so", &TraceOptions::regions, "Regions of older Kokkos"},
     {"LD_PRELOAD", ": ", "libwattline-shim.so", &TraceOptions::mpi, "Programs with AddressSanitizer"},
@@ -69,9 +70,13 @@ class Injector {
                   formatted("{} were not traced, because {} cannot hold the path {}; move wattline",
                             hook.traces, hook.variable, library.string()));
     }
-    if (!present.empty() && !present.ends_with(hook.separators.front())) present += hook.separators.front();
-    const bool closes = hook.takes == Takes::closed_list && !present.empty();
-    set(hook.variable, present + path + (closes ? ":" : ""));
+    if (!present.empty() && hook.takes == Takes::list_led_by_us) {
+      set(hook.variable, path + hook.separators.front() + present);
+    } else {
+      if (!present.empty() && !present.ends_with(hook.separators.front())) present += hook.separators.front();
+      const bool closes = hook.takes == Takes::closed_list && !present.empty();
+      set(hook.variable, present + path + (closes ? ":" : ""));
+    }
     if (hook.variable == "LD_PRELOAD") let_sanitized_programs_start();
   }
 

@@ -1,5 +1,8 @@
 // A module with serial stubs of its own, as MUMPS has. Its handles would crash a real MPI.
 #include <stdio.h>
+#include <stdlib.h>
+
+int MPI_Barrier(int comm);
 
 int MPI_Init(int* argc, char*** argv) {
   return argc != NULL || argv != NULL;
@@ -20,4 +23,5 @@ void run(void) {
   MPI_Init(NULL, NULL);
   MPI_Comm_size(77, &size);
   printf("stubs: %d, %g\n", size, mpi_test(1, 2, 3, 4, 5, 6, 0.5));
+  if (getenv("CALL_BARRIER") != NULL && MPI_Barrier(77) != 0) puts("barrier failed");
 }

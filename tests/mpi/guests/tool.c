@@ -16,6 +16,8 @@ int MPI_Comm_rank(MPI_Comm comm, int* rank) {
 }
 
 int MPI_Finalize(void) {
+  int size = 0;
+  PMPI_Comm_size(MPI_COMM_WORLD, &size);
   printf("tool saw %d barriers and %d rank queries\n", barriers, rank_queries);
   return PMPI_Finalize();
 }
