@@ -54,6 +54,9 @@ class CallMerger {
     flooded_ = false;
   }
 
+  /// Whether a call is open that the ring does not show yet.
+  bool has_open_call() const { return open_ != nullptr; }
+
  private:
   void start_slice(RingWriter& writer, std::uint64_t ticks) {
     write_batch(writer);

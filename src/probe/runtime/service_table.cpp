@@ -91,7 +91,9 @@ std::array<LaunchTime, 65536> launch_times;
 void note_launch(std::uint32_t id) {
   // A launch with nothing open has nobody to be credited to.
   const ThreadState* known = current_thread();
-  if (known == nullptr || !(known->serves_main_thread || known->writer.may_have_open_regions())) return;
+  if (known == nullptr || !(known->serves_main_thread || known->writer.may_have_open_regions() ||
+                            known->mpi_calls.has_open_call()))
+    return;
   LaunchTime& launch = launch_times[id % launch_times.size()];
   // A runtime's call and the driver's call beneath it have one id.
   if (launch.id.load(std::memory_order_relaxed) == id || !is_wanted(NameKind::kernel)) return;
