@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "base/files.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int steps = 300;  // Of 2 fs each.
+
 /// Runs a shell script in the folder, with its stderr in a file there.
 std::string output_of(const fs::path& folder, const std::string& script) {
   run_program({"sh", "-c", formatted("cd {} && exec 2>errors && {}", shell_quoted(folder.string()), script)},
@@ -28,7 +31,8 @@ std::string record_words() {
   return shell_quoted(WATTLINE_COMMAND) + " record --force -o run -- ";
 }
 
-void time_calls(Scorecard& card, const fs::path& folder) {
+/// Gives the nanoseconds that are added to a call which is written by itself.
+double time_calls(Scorecard& card, const fs::path& folder) {
   const std::string output =
       output_of(folder, "mpirun.openmpi -n 1 " + record_words() + shell_quoted(WATTLINE_CALL_COST));
   const auto added = split(output, ' ');
@@ -36,6 +40,7 @@ void time_calls(Scorecard& card, const fs::path& folder) {
   card.at_most("added to an MPI_Iprobe that is written by itself", parse_double(added.at(1)).value(), 100,
                "ns");
   card.at_most("added to an MPI_Sendrecv, with 12 arguments", parse_double(added.at(2)).value(), 100, "ns");
+  return parse_double(added[1]).value();
 }
 
 void time_process_start(Scorecard& card) {
@@ -57,8 +62,21 @@ double gromacs_ns_per_day(const fs::path& folder, bool recorded) {
       .value();
 }
 
-void time_gromacs(Scorecard& card, const fs::path& folder, int pairs) {
-  output_of(folder, test::water_box_script(2, 300));
+/// The share of the ranks' time that the last recording's calls have cost, at `call_ns` each.
+double wrappers_share(const fs::path& folder, double call_ns, double ns_per_day) {
+  const auto report =
+      nlohmann::json::parse(output_of(folder, shell_quoted(WATTLINE_COMMAND) + " report run --json"));
+  double calls = 0;
+  for (const auto& row : report["regions"]) calls += row["calls"].get<double>();
+  const double seconds = steps * 2e-6 / ns_per_day * 86400;
+  return calls / 2 * call_ns * 1e-9 / seconds;
+}
+
+void time_gromacs(Scorecard& card, const fs::path& folder, int pairs, double call_ns) {
+  output_of(folder, test::water_box_script(2, steps));
+  const double first_speed = gromacs_ns_per_day(folder, true);
+  card.figure("GROMACS's time in the wrappers, from its count of calls",
+              100 * wrappers_share(folder, call_ns, first_speed), "%");
   std::vector<double> slowdowns;
   for (int pair = 0; pair < pairs; ++pair) {
     // The order alternates, so that drift favours neither.
@@ -84,12 +102,12 @@ void time_gromacs(Scorecard& card, const fs::path& folder, int pairs) {
 int compare(const fs::path& folder, int pairs) {
   for (const auto& [name, value] : test::local_mpi_environment()) ::setenv(name.c_str(), value.c_str(), 1);
   Scorecard card("MPI");
-  time_calls(card, folder);
+  const double call_ns = time_calls(card, folder);
   time_process_start(card);
   if (output_of(folder, "command -v gmx_mpi || true").empty()) {
     write_all(STDOUT_FILENO, "  GROMACS is skipped: gmx_mpi is not installed\n");
   } else if (pairs > 1) {
-    time_gromacs(card, folder, pairs);
+    time_gromacs(card, folder, pairs, call_ns);
   }
   return card.exit_status();
 }
