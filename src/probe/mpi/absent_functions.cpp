@@ -34,8 +34,9 @@ int protection_of(const LoadedObject& object, const void* place) {
 /// Calls `write` with the items writable, if the system allows that.
 template <typename Item, typename Write>
 void overwrite(const LoadedObject& object, std::span<Item> items, Write write) {
-  const int protection = protection_of(object, items.data());
-  const Word first = page_of(items.data());
+  const auto* start = static_cast<const void*>(items.data());
+  const int protection = protection_of(object, start);
+  const Word first = page_of(start);
   const std::size_t bytes = reinterpret_cast<Word>(items.data() + items.size()) - first;
   auto* pages = reinterpret_cast<void*>(first);  // NOLINT(performance-no-int-to-ptr): it was rounded.
   if (::mprotect(pages, bytes, protection | PROT_WRITE) != 0) return;
