@@ -170,7 +170,7 @@ class Runtimes : public InstalledCopy {
   std::string flags_of(const char* runtime, const Environment& environment = {}) const {
     scratch.write("p/libwattline-rocm.so", "");
     std::string flags =
-        container_flags(container_runtime_named(runtime), {}, environment, scratch / "p", "/r");
+        container_flags(container_runtime_named(runtime), {}, environment, scratch / "p", "/rings");
     for (std::size_t at = 0; (at = flags.find(scratch.path())) != std::string::npos;)
       flags.erase(at, scratch.path().string().size());
     return flags;
@@ -183,15 +183,18 @@ class Runtimes : public InstalledCopy {
 };
 
 TEST_F(Runtimes, EachGetsItsOwnSpelling) {
-  const std::string variables = "--env ROCP_TOOL_LIBRARIES=/p/libwattline-rocm.so --env WATTLINE_RINGS=/r";
+  const std::string variables =
+      "--env ROCP_TOOL_LIBRARIES=/p/libwattline-rocm.so --env WATTLINE_RINGS=/rings";
   const std::string mounts =
-      "--mount type=bind,source=/r,target=/r --mount type=bind,source=/p,target=/p,readonly ";
-  EXPECT_EQ(flags_of("apptainer"), "--bind /r --bind /p:/p:ro " + variables);
-  EXPECT_EQ(flags_of("enroot"), "--mount /r:/r --mount /p:/p " + variables);
+      "--mount type=bind,source=/rings,target=/rings --mount type=bind,source=/p,target=/p,readonly ";
+  EXPECT_EQ(flags_of("apptainer"),
+            "--bind /rings:/.wattline-rings --bind /p:/p:ro --env ROCP_TOOL_LIBRARIES=/p/libwattline-rocm.so "
+            "--env WATTLINE_RINGS=/.wattline-rings");
+  EXPECT_EQ(flags_of("enroot"), "--mount /rings:/rings --mount /p:/p " + variables);
   EXPECT_EQ(flags_of("podman"), mounts + variables);
   EXPECT_EQ(flags_of("docker"), formatted("{}{} --user {}:{}", mounts, variables, ::geteuid(), ::getegid()));
   EXPECT_EQ(flags_of("srun"),
-            "--container-mounts=/r:/r,/p:/p:ro --container-env=ROCP_TOOL_LIBRARIES,WATTLINE_RINGS");
+            "--container-mounts=/rings:/rings,/p:/p:ro --container-env=ROCP_TOOL_LIBRARIES,WATTLINE_RINGS");
   EXPECT_THAT(flags_of("apptainer", {{"ROCP_TOOL_LIBRARIES", "/theirs.so"}}), HasSubstr("=/theirs.so:/p/"));
   EXPECT_EQ(Process({command(), "container-flags", "chroot"}).wait().status, 2);
 }
@@ -206,6 +209,9 @@ TEST_F(Runtimes, AnImageWithoutTheFlagsInheritsNoPathThatItLacks) {
     EXPECT_THAT(traced.advice.at(1), HasSubstr("${WATTLINE_RINGS:-@RINGS@}"));
   }
   EXPECT_THAT(plan("apptainer exec a.sif app", {{"SLURM_PROCID", "3"}}).advice, IsEmpty());
+  EXPECT_EQ(plan("./job.sh", {{"ROCP_TOOL_LIBRARIES", "/theirs.so"}})
+                .injection.variables.at("APPTAINERENV_ROCP_TOOL_LIBRARIES"),
+            "/theirs.so");
   EXPECT_THAT(plan("unshare -Urm app").advice.at(1), HasSubstr(" LD_PRELOAD="));
   for (const char* line :
        {"srun -n2 app", "docker ps", "apptainer build a.sif a.def", "env A=1 app", "unshare -n app"})

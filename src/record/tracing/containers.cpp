@@ -30,6 +30,9 @@ constexpr auto runtimes = std::to_array<ContainerRuntime>({
     {"env", Flags::variables, false, true},
 });
 
+/// With --contain, Apptainer fails to bind a folder below /dev/shm at its own path.
+constexpr const char* rings_in_apptainer = "/.wattline-rings";
+
 /// A script under `record` has the variable. On `record`'s own command line the shell leaves the default.
 std::string ring_folder_expansion() {
   return formatted("${{{}:-{}}}", wire::folder_variable, any_ring_folder);
@@ -65,11 +68,12 @@ bool starts_container(const ContainerRuntime& runtime, std::span<const std::stri
   return false;
 }
 
-/// Each folder keeps its path, so variables that the container inherits stay right.
+/// The folders keep their paths where they can, so that what the container inherits stays right.
 Words bind_flags(Flags flags, const std::string& rings, const std::string& probes) {
   switch (flags) {
     case Flags::apptainer:
-      return {"--bind", rings, "--bind", formatted("{0}:{0}:ro", probes)};
+      return {"--bind", formatted("{}:{}", rings, rings_in_apptainer), "--bind",
+              formatted("{0}:{0}:ro", probes)};
     case Flags::enroot:
       return {"--mount", formatted("{0}:{0}", rings), "--mount", formatted("{0}:{0}", probes)};
     case Flags::pyxis:
@@ -163,6 +167,10 @@ std::string container_flags(const ContainerRuntime& runtime, const TraceOptions&
     if (known != inherited.end() && contains(known->second, "libwattline-")) variables.insert(*known);
   }
   variables.erase("ASAN_OPTIONS");
+  for (auto& [name, value] : variables) {
+    if (ring_folder && !ring_folder->empty()) value = replaced(value, *ring_folder, any_ring_folder);
+    if (runtime.flags == Flags::apptainer) value = replaced(value, any_ring_folder, rings_in_apptainer);
+  }
 
   Words words = bind_flags(runtime.flags, any_ring_folder, probes);
   add_variable_flags(runtime.flags, variables, words);

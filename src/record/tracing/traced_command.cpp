@@ -72,6 +72,15 @@ void leave_container_untraced(const ContainerRuntime& runtime, Injection& inject
                  runtime.name)}};
 }
 
+/// A script may start Apptainer unseen, on an image that lacks the probe. Its --env flag overrides these.
+void keep_rocm_probe_out_of_apptainer(const Environment& environment, Environment& variables) {
+  const std::string name = "ROCP_TOOL_LIBRARIES";
+  const std::array overrides{"APPTAINERENV_" + name, "SINGULARITYENV_" + name};
+  if (!variables.contains(name) || environment.contains(overrides[0]) || environment.contains(overrides[1]))
+    return;
+  for (const std::string& variable : overrides) variables[variable] = value_in(environment, name);
+}
+
 }  // namespace
 
 TracedCommand plan_traced_command(const RecordOptions& options, const Environment& environment,
@@ -89,6 +98,7 @@ TracedCommand plan_traced_command(const RecordOptions& options, const Environmen
 
   const ContainerRuntime* runtime = container_started_by(options.command);
   const bool has_flags = traced.words != options.command;
+  if (runtime == nullptr) keep_rocm_probe_out_of_apptainer(environment, traced.injection.variables);
   if (runtime == nullptr || has_flags || !options.trace.any() || ring_folder.empty()) return traced;
   if (runtime->runs_an_image) leave_container_untraced(*runtime, traced.injection);
   if (rank_in(environment).value_or(0) == 0)
