@@ -1,10 +1,10 @@
-# The programs behind scripts/check-gpu. They need neither CUDA nor NVML to build.
+# The programs behind scripts/check-gpu. All but the last need neither CUDA nor NVML to build.
 add_executable(wattline-gpu-load load.cpp)
 target_link_libraries(wattline-gpu-load PRIVATE wattline wattline_base wattline_burner)
 wattline_static_runtime(wattline-gpu-load)
 
 add_executable(wattline-gpu-check main.cpp rig.cpp witness.cpp calibration_check.cpp
-  energy_checks.cpp recorder_checks.cpp
+  energy_checks.cpp recorder_checks.cpp kernel_checks.cpp torch_checks.cpp
   sensor_checks.cpp ${PROJECT_SOURCE_DIR}/benchmarks/support/comparison.cpp)
 target_include_directories(wattline-gpu-check PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks)
 target_link_libraries(wattline-gpu-check PRIVATE wattline_sensors wattline_formats wattline_store
@@ -12,3 +12,18 @@ target_link_libraries(wattline-gpu-check PRIVATE wattline_sensors wattline_forma
 # It spends its time waiting for other programs.
 target_compile_options(wattline-gpu-check PRIVATE -O0 -U_FORTIFY_SOURCE)
 wattline_static_runtime(wattline-gpu-check)
+
+configure_file(train.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/wattline-gpu-train.py COPYONLY)
+
+# A toolkit that does not fit the compiler must not fail the build.
+find_program(WATTLINE_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(WATTLINE_NVCC AND NOT WATTLINE_SANITIZE)
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/wattline-gpu-kernels)
+  add_custom_command(OUTPUT ${program} DEPENDS kernels.cu VERBATIM
+    COMMAND sh -c "\"$@\" || echo 'wattline: nvcc failed, so check-gpu will skip its kernel checks'" sh
+      ${WATTLINE_NVCC} -std=c++17 -O2 -arch=all-major -Wno-deprecated-gpu-targets -ccbin ${CMAKE_CXX_COMPILER}
+      -Xcompiler=-static-libstdc++,-static-libgcc ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -ldl -o ${program})
+  add_custom_target(wattline_gpu_kernels ALL DEPENDS ${program})
+elseif(NOT WATTLINE_NVCC)
+  message(STATUS "wattline: nvcc was not found, so check-gpu will skip its kernel checks")
+endif()

@@ -22,6 +22,17 @@ inline Verdict skipped(std::string reason) {
   return {Outcome::skip, std::move(reason)};
 }
 
+inline Verdict both(const Verdict& one, const Verdict& other) {
+  return passes_if(one.outcome == Outcome::pass && other.outcome == Outcome::pass,
+                   one.figures + "; " + other.figures);
+}
+
+/// What a row of a report took from a meter of the survey.
+double joules_on(const Json& row, const Json& meter);
+
+/// Holds a run's energy against what NVML itself said meanwhile.
+Verdict total_matches(Rig& rig, const Json& report, const Testimony& testimony, double tolerance);
+
 // To add a check, declare it here and list it in main.cpp.
 
 Verdict check_discovery(Rig& rig);
@@ -36,6 +47,14 @@ Verdict check_total(Rig& rig);
 Verdict check_regions(Rig& rig);
 Verdict check_gauge(Rig& rig);
 Verdict check_calibration(Rig& rig);
+
+Verdict check_mixed(Rig& rig);
+Verdict check_mixed_total(Rig& rig);
+Verdict check_graphs(Rig& rig);
+Verdict check_late(Rig& rig);
+Verdict check_kill(Rig& rig);
+Verdict check_training(Rig& rig);
+Verdict check_profiler(Rig& rig);
 
 Verdict check_overhead(Rig& rig);
 Verdict check_no_context(Rig& rig);

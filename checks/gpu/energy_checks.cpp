@@ -22,24 +22,31 @@ Verdict compare(const char* what, double joules, const char* reference, double r
 }
 
 /// NVML's counter, or on a GPU without one, its power.
-Verdict compare_with_nvml(Rig& rig, const char* what, double joules, Interval interval) {
-  const Testimony& testimony = rig.load_run().testimony;
+Verdict compare_with_nvml(const Testimony& testimony, const char* what, double joules, Interval interval,
+                          double tolerance) {
   const bool has_counter = !testimony.counter.empty();
   return compare(what, joules, has_counter ? "NVML's counter" : "NVML's power",
-                 joules_in(has_counter ? testimony.counter : testimony.gauge, interval),
-                 tolerance_over(rig, 0.01));
+                 joules_in(has_counter ? testimony.counter : testimony.gauge, interval), tolerance);
 }
 
 const Json& region(Rig& rig, const char* name) {
   return row_with(rig.load_run().report.at("regions"), "name", name);
 }
 
+}  // namespace
+
 double joules_on(const Json& row, const Json& meter) {
   const std::string id = meter.at("id");
-  return row.at(row.at("by_meter").contains(id) ? "by_meter" : "subtotals").at(id);
+  const Json& joules = row.at(row.at("by_meter").contains(id) ? "by_meter" : "subtotals");
+  return joules.value(id, 0.0);
 }
 
-}  // namespace
+Verdict total_matches(Rig& rig, const Json& report, const Testimony& testimony, double tolerance) {
+  const Json& meter = row_with(report.at("meters"), "id", rig.counter_meter().at("id"));
+  const Nanos start = parse_date(report.at("nodes").at(0).at("started").get<std::string>(), 0).value();
+  return compare_with_nvml(testimony, "recorded", meter.at("energy_j"),
+                           {start, start + from_seconds(report.at("duration_s"))}, tolerance);
+}
 
 Verdict check_load(Rig& rig) {
   const auto watts_in = [&](const char* name) {
@@ -53,20 +60,16 @@ Verdict check_load(Rig& rig) {
 }
 
 Verdict check_total(Rig& rig) {
-  const Json& report = rig.load_run().report;
-  const Json& meter = row_with(report.at("meters"), "id", rig.counter_meter().at("id"));
-  const Nanos start = parse_date(report.at("nodes").at(0).at("started").get<std::string>(), 0).value();
-  return compare_with_nvml(rig, "recorded", meter.at("energy_j"),
-                           {start, start + from_seconds(report.at("duration_s"))});
+  return total_matches(rig, rig.load_run().report, rig.load_run().testimony, tolerance_over(rig, 0.01));
 }
 
 Verdict check_regions(Rig& rig) {
-  const Verdict idle = compare_with_nvml(rig, "idle", joules_on(region(rig, "idle"), rig.counter_meter()),
-                                         rig.load_run().idle);
-  const Verdict busy = compare_with_nvml(rig, "busy", joules_on(region(rig, "busy"), rig.counter_meter()),
-                                         rig.load_run().busy);
-  return passes_if(idle.outcome == Outcome::pass && busy.outcome == Outcome::pass,
-                   idle.figures + "; " + busy.figures);
+  const auto matches = [&](const char* name, Interval interval) {
+    return compare_with_nvml(rig.load_run().testimony, name,
+                             joules_on(region(rig, name), rig.counter_meter()), interval,
+                             tolerance_over(rig, 0.01));
+  };
+  return both(matches("idle", rig.load_run().idle), matches("busy", rig.load_run().busy));
 }
 
 Verdict check_gauge(Rig& rig) {

@@ -32,6 +32,13 @@ constexpr std::array checks{
     Check{"gauge", check_gauge},
     Check{"no-context", check_no_context},
     Check{"calibration", check_calibration},
+    Check{"mixed", check_mixed},
+    Check{"mixed-total", check_mixed_total},
+    Check{"graphs", check_graphs},
+    Check{"late", check_late},
+    Check{"kill", check_kill},
+    Check{"training", check_training},
+    Check{"profiler", check_profiler},
 };
 
 Verdict verdict_of(const Check& check, Rig& rig) {

@@ -9,6 +9,7 @@ namespace wattline::gpu_check {
 namespace {
 
 constexpr const char* load_program = "wattline-gpu-load";
+constexpr const char* kernel_program = "wattline-gpu-kernels";
 
 }  // namespace
 
@@ -19,6 +20,15 @@ const Json& row_with(const Json& rows, const char* key, const Json& value) {
   throw Error(formatted("wattline lists nothing with {} {}", key, value.dump()));
 }
 
+const Json& TracedRun::row(const char* name) const {
+  for (const Json& region : report.at("regions")) {
+    if (region.at("name") == name) return region;
+  }
+  Words reasons;
+  for (const Json& warning : report.at("warnings")) reasons.push_back(warning.at("message"));
+  throw Error(formatted("the report has no row {}", name), join(reasons, "; "));
+}
+
 Rig::Rig(std::filesystem::path programs, std::filesystem::path output, double phase_s)
     : programs_(std::move(programs)), output_(std::move(output)), phase_s_(phase_s) {}
 
@@ -27,8 +37,8 @@ benchmarks::Usage Rig::run(const std::string& label, const std::string& program,
   const std::filesystem::path errors = output_ / (label + ".err");
   Words command{"sh", "-c", R"(exec "$@" 2>"$0")", errors, "env"};
   command.insert(command.end(), variables.begin(), variables.end());
-  command.insert(command.end(), {"timeout", "--foreground", "-k", "5", formatted("{:.0f}", 2 * phase_s_ + 60),
-                                 programs_ / program});
+  command.insert(command.end(),
+                 {"timeout", "--foreground", "-k", "5", formatted("{:.0f}", 2 * phase_s_ + 60), program});
   command.insert(command.end(), arguments.begin(), arguments.end());
   try {
     return benchmarks::run_program(command, output_ / (label + ".out"));
@@ -48,7 +58,7 @@ std::string Rig::run_folder(const std::string& label) const {
 
 benchmarks::Usage Rig::wattline(const std::string& label, const Words& arguments,
                                 const Words& variables) const {
-  return run(label, "wattline", arguments, variables);
+  return run(label, programs_ / "wattline", arguments, variables);
 }
 
 Json Rig::wattline_json(const std::string& label, Words arguments, const Words& variables) const {
@@ -64,7 +74,7 @@ benchmarks::Usage Rig::record(const std::string& label, const Words& what) const
 }
 
 Words Rig::cuda_devices(const std::string& label, const Words& variables) const {
-  run(label, load_program, {}, variables);
+  run(label, programs_ / load_program, {}, variables);
   return output_of(label);
 }
 
@@ -114,6 +124,51 @@ const LoadRun& Rig::load_run() {
   };
   return load_run_.emplace(LoadRun{wattline_json("load-report", {"report", run_folder("load")}),
                                    interval_of("idle"), interval_of("busy"), std::move(testimony)});
+}
+
+Json Rig::json_of_command(const std::string& label, const Words& command) const {
+  run(label, command.front(), {command.begin() + 1, command.end()});
+  return output_of(label);
+}
+
+TracedRun Rig::trace(const std::string& label, const Words& command, const Words& flags) const {
+  Words words{"-c", R"("$@" || [ $? = 137 ])", "sh", programs_ / "wattline", "record", "--force",
+              "-o", run_folder(label)};
+  words.insert(words.end(), flags.begin(), flags.end());
+  words.emplace_back("--");
+  words.insert(words.end(), command.begin(), command.end());
+  run(label, "sh", words);
+  return {output_of(label), read_file(output_ / (label + ".err")).value_or(""),
+          wattline_json(label + "-report", {"report", run_folder(label)})};
+}
+
+bool Rig::has_kernel_program() const {
+  return std::filesystem::exists(programs_ / kernel_program);
+}
+
+const TracedRun& Rig::kernel_run(const std::string& mode, double seconds) {
+  if (kernel_runs_.contains(mode)) return kernel_runs_.at(mode);
+  const auto record_it = [&] {
+    return trace(mode, {programs_ / kernel_program, mode, formatted("{}", seconds)});
+  };
+  if (mode != "mixed") return kernel_runs_[mode] = record_it();
+  Witness watching = witness();
+  TracedRun traced = record_it();
+  traced.testimony = watching.finish();
+  return kernel_runs_[mode] = std::move(traced);
+}
+
+bool Rig::has_torch() {
+  if (has_torch_) return *has_torch_;
+  Words command{"sh", "-c", R"(command -v "$0" >/dev/null || exec echo '{"usable": false}'; exec "$0" "$@")"};
+  for (std::string& word : torch_command({"usable"})) command.push_back(std::move(word));
+  return has_torch_.emplace(json_of_command("torch", command).at("usable"));
+}
+
+Words Rig::torch_command(const Words& arguments) const {
+  Words command{"python3", programs_ / "wattline-gpu-train.py"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return command;
 }
 
 }  // namespace wattline::gpu_check

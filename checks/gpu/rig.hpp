@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,17 @@ struct LoadRun {
   Interval idle;
   Interval busy;
   Testimony testimony;
+};
+
+/// A program that knows nothing of wattline, recorded.
+struct TracedRun {
+  /// Throws `Error`, with wattline's own reasons, if the report has no such row.
+  const Json& row(const char* name) const;
+
+  Json output;           ///< The program's.
+  std::string messages;  ///< Its stderr, and wattline's.
+  Json report;
+  Testimony testimony;  ///< For the mixed kernels only.
 };
 
 /// Runs programs for the checks and keeps all their output. What several checks need is run once. Anything
@@ -56,9 +68,22 @@ class Rig {
   Witness witness();
   const LoadRun& load_run();
 
+  /// Runs a command without wattline, and gives what it printed.
+  Json json_of_command(const std::string& label, const Words& command) const;
+  /// The command may also end by SIGKILL.
+  TracedRun trace(const std::string& label, const Words& command, const Words& flags = {}) const;
+
+  bool has_kernel_program() const;
+  /// See kernels.cu.
+  const TracedRun& kernel_run(const std::string& mode, double seconds);
+
+  bool has_torch();
+  /// See train.py.
+  Words torch_command(const Words& arguments) const;
+
  private:
   benchmarks::Usage run(const std::string& label, const std::string& program, const Words& arguments,
-                        const Words& variables) const;
+                        const Words& variables = {}) const;
   Json output_of(const std::string& label) const;
 
   std::filesystem::path programs_;
@@ -68,6 +93,8 @@ class Rig {
   std::optional<std::string> pci_address_;
   std::optional<LoadRun> load_run_;
   std::string load_failure_;
+  std::map<std::string, TracedRun> kernel_runs_;
+  std::optional<bool> has_torch_;
 };
 
 }  // namespace wattline::gpu_check

@@ -101,7 +101,7 @@ TEST_F(Rocm, CountsDropsOnceAndSurvivesFork) {
 TEST_F(Rocm, StartsAndStopsTheSdkWithTheWindow) {
   const Words steps =
       guest("load early await-tracing 1 launch 1 run 800 await-tracing 0 load late launch 1 run 1");
-  EXPECT_EQ(run(record_words({"--trace-from", "0.7s", "--trace-to", "2s"}) + steps).status, 0);
+  EXPECT_EQ(run(record_words({"--trace-from", "0.7s", "--trace-to", "3s"}) + steps).status, 0);
   EXPECT_THAT(rows(), ElementsAre("early x1"));
 }
 

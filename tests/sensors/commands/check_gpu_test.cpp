@@ -1,4 +1,5 @@
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "node_commands.hpp"
 
 namespace wattline::test {
@@ -95,6 +96,70 @@ TEST_F(CheckGpu, RunsFromItsArchive) {
           .wait();
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   expect_lines(outcome, "PASS", {"discovery", "channels"});
+}
+
+/// The real wattline and probes, with the stand-in CUDA guest in place of the CUDA and PyTorch programs.
+class CheckGpuTracing : public CheckGpu {
+ protected:
+  void SetUp() override {
+    CheckGpu::SetUp();
+    if (!fs::exists(cuda_guest_)) GTEST_SKIP() << "NVIDIA's headers are missing";
+    fs::create_directories(root / "build/bin");
+    fs::create_directory_symlink(binary_dir() / "lib", root / "build/lib");
+    for (const char* name : {"wattline", "wattline-gpu-check", "wattline-gpu-load", "wattline-gpu-train.py"})
+      fs::create_symlink(binary_dir() / "bin" / name, root / "build/bin" / name);
+    for (const char* name : {"wattline-gpu-kernels", "python3"})
+      fs::create_symlink(source_dir() / "tests/sensors/commands/fake_gpu_programs.sh",
+                         root / "build/bin" / name);
+  }
+
+  Outcome check_tracing(Environment environment) const {
+    environment["PATH"] = (root / "build/bin").string() + ":" + current_environment().at("PATH");
+    environment["CUDA_GUEST"] = cuda_guest_;
+    environment["TRACED_STAND_INS"] = binary_dir() / "tests/probes/stand_ins/lib";
+    return Process({script(), "--build", root / "build", "--out", root / "out", "--only", join(names, ",")},
+                   with_stand_ins(environment))
+        .wait();
+  }
+
+  const std::vector<std::string> names{"mixed", "mixed-total", "graphs",  "late",
+                                       "kill",  "training",    "profiler"};
+
+ private:
+  fs::path cuda_guest_ = binary_dir() / "tests/bin/cuda_guest";
+};
+
+TEST_F(CheckGpuTracing, PassesWhereKernelsAreTracedWell) {
+  // Steady power without a counter, so that the truth does not depend on when it is read.
+  set_nvidia_gpus(R"([{"status": {"energy": 3}}])");
+  const Outcome outcome = check_tracing({});
+  EXPECT_EQ(outcome.status, 0) << outcome.out;
+  expect_lines(outcome, "PASS", names);
+}
+
+TEST_F(CheckGpuTracing, FailsOnEachFault) {
+  set_nvidia_gpus(R"([{"counter_gain": 0.2}])");
+  const Outcome outcome = check_tracing({{"FAULT", "1"}});
+  EXPECT_EQ(outcome.status, 1);
+  expect_lines(outcome, "FAIL", names);
+  for (const char* figure :
+       {"1 of 2 compute_bound", "1 compute_bound kept, 2 ended", "slower by 3.00%",
+        "which does not name the flag", "the waiting one", "(limit 1.00%)", "(limit 5%)"}) {
+    EXPECT_THAT(outcome.out, HasSubstr(figure));
+  }
+}
+
+TEST_F(CheckGpuTracing, SkipsWhatItCannotRun) {
+  set_nvidia_gpus("[{}]");
+  fs::remove(root / "build/bin/wattline-gpu-kernels");
+  const Outcome outcome = check_tracing({{"TORCH", "false"}});
+  EXPECT_EQ(outcome.status, 0);
+  expect_lines(outcome, "SKIP", names);
+}
+
+TEST(GpuLoad, ItsCudaProgramCompiles) {
+  if (!WATTLINE_BUILDS_KERNELS) GTEST_SKIP() << "this configuration does not use nvcc";
+  EXPECT_THAT(Process({binary_dir() / "bin/wattline-gpu-kernels"}).wait().err, HasSubstr("give a mode"));
 }
 
 TEST(GpuLoad, ItsPtxAssembles) {
