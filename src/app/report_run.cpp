@@ -1,13 +1,15 @@
+#include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
+#include "analysis/job/job_merger.hpp"
+#include "analysis/job/shared_meters.hpp"
 #include "analysis/report/node_report.hpp"
-#include "analysis/report/report_merger.hpp"
 #include "app/report_inputs.hpp"
 #include "app/report_window.hpp"
 #include "app/summary_cache.hpp"
 #include "base/error.hpp"
-#include "base/formatted.hpp"
 #include "store/node_reader.hpp"
 #include "store/run_folder.hpp"
 
@@ -15,16 +17,21 @@ namespace wattline {
 namespace {
 
 namespace fs = std::filesystem;
+using Files = std::vector<fs::path>;
 
-std::vector<fs::path> node_files_of(const ReportRequest& request) {
+bool is_whole_run(const ReportRequest& request) {
+  return request.inputs.size() == 1 && is_run_folder(request.inputs.front());
+}
+
+Files node_files_of(const ReportRequest& request) {
   const fs::path& first = request.inputs.front();
   if (request.import.column || request.import.interval) {
     throw Error::in_file(first.string(),
                          "it is a wattline run, and --column and --interval are for power logs",
                          "leave them out");
   }
-  if (request.inputs.size() == 1 && is_run_folder(first)) {
-    std::vector<fs::path> files = list_node_files(first);
+  if (is_whole_run(request)) {
+    Files files = list_node_files(first);
     if (files.empty()) throw Error::in_file(first.string(), "the run holds no recording", "record it again");
     return files;
   }
@@ -38,52 +45,130 @@ std::vector<fs::path> node_files_of(const ReportRequest& request) {
   return {files.begin(), files.end()};
 }
 
+class RunReporter {
+ public:
+  explicit RunReporter(const ReportRequest& request)
+      : request_(request), files_(node_files_of(request)), readable_(files_.size()), window_(request) {}
+
+  Report report() && {
+    check_regions_fit(request_, files_.size());
+    if (!window_.is_whole()) place_window();
+    std::map<std::string, Files> nodes;
+    for (const fs::path& file : files_) nodes[name_of_node_file(file).node].push_back(file);
+    for (auto& [node, files] : nodes) merger_.add_node(report_steps(std::move(files)));
+    Report report = std::move(merger_).finish(is_whole_run(request_), clock_errors_);
+    window_.check(report);
+    return report;
+  }
+
+ private:
+  /// On the common clock, once that is known.
+  Recording read(const fs::path& file) const {
+    Recording recording = read_node_file(file);
+    set_on_common_clock(recording);
+    return recording;
+  }
+
+  void set_on_common_clock(Recording& recording) const {
+    if (!clock_errors_ || !recording.unix_offset) return;
+    const auto error = clock_errors_->find(recording.provenance.node);
+    if (error != clock_errors_->end()) *recording.unix_offset -= error->second;
+  }
+
+  std::optional<Recording> read_if_sound(const fs::path& file) {
+    try {
+      return read(file);
+    } catch (const Error& error) {
+      if (--readable_ == 0) throw;
+      const NodeFileName name = name_of_node_file(file);
+      merger_.add_unreadable(name.step, name.node, error.what());
+      return std::nullopt;
+    }
+  }
+
+  /// A window's edges count from the earliest start, so all clocks must be compared first.
+  void place_window() {
+    std::vector<Recording> starts;
+    std::vector<NodeSpan> spans;
+    std::erase_if(files_, [&](const fs::path& file) {
+      const auto recording = read_if_sound(file);
+      const auto start = recording ? start_of(*recording) : std::nullopt;
+      if (!start) return !recording;
+      const Provenance& provenance = recording->provenance;
+      starts.push_back(
+          {.provenance = {provenance.node}, .start = start, .unix_offset = recording->unix_offset});
+      if (const auto offset = recording->unix_offset)
+        spans.push_back({provenance.step,
+                         provenance.node,
+                         {*start + *offset, recording->end.value_or(*start) + *offset}});
+      return false;
+    });
+    clock_errors_ = find_clock_errors(spans);
+    for (Recording& start : starts) {
+      set_on_common_clock(start);
+      window_.note(start);
+    }
+  }
+
+  Report analyse(Recording recording, MeterShares shares = {}) const {
+    if (request_.regions) import_regions(*request_.regions, request_.import, recording);
+    return report_node(recording,
+                       {window_.on(recording), request_.method, request_.calibration, std::move(shares)});
+  }
+
+  /// As if the step had the node to itself.
+  std::optional<Report> report_alone(const fs::path& file) {
+    const bool cacheable = window_.is_whole() && !request_.regions && request_.method == Method::automatic &&
+                           request_.calibration.empty();
+    const SummaryCache cache(file);
+    if (auto summary = cacheable ? cache.load() : std::nullopt) return summary;
+    auto recording = read_if_sound(file);
+    if (!recording) return std::nullopt;
+    Report report = analyse(std::move(*recording));
+    // A step that lies outside the window lacks nothing.
+    if (!window_.is_whole() && !report.energy_j)
+      std::erase_if(report.warnings,
+                    [](const Warning& warning) { return warning.code == "meter-unmeasured"; });
+    if (cacheable && report.complete) cache.save(report);
+    return report;
+  }
+
+  /// The files are one node's.
+  std::vector<Report> report_steps(Files files) {
+    std::vector<Report> parts;
+    std::erase_if(files, [&](const fs::path& file) {
+      auto part = report_alone(file);
+      if (part) parts.push_back(std::move(*part));
+      return !part;
+    });
+    for (const std::vector<std::size_t>& together : overlapping_parts(parts)) {
+      std::vector<StepMeters> meters;
+      for (const std::size_t part : together) {
+        const Recording recording = read(files[part]);
+        meters.push_back(meters_of_step(recording, window_.on(recording), parts[part]));
+      }
+      const std::vector<StepShares> shares = divide_meters(meters);
+      for (std::size_t at = 0; at < together.size(); ++at) {
+        if (shares[at].shares.empty()) continue;
+        parts[together[at]] = analyse(read(files[together[at]]), shares[at].shares);
+        note_shares(shares[at], parts[together[at]]);
+      }
+    }
+    return parts;
+  }
+
+  const ReportRequest& request_;
+  Files files_;
+  std::size_t readable_;
+  Window window_;
+  std::optional<ClockErrors> clock_errors_;
+  JobMerger merger_;
+};
+
 }  // namespace
 
 Report report_run(const ReportRequest& request) {
-  const std::vector<fs::path> files = node_files_of(request);
-  check_regions_fit(request, files.size());
-  ReportMerger merger;
-  std::size_t unreadable = 0;
-  const auto read = [&](const fs::path& file) -> std::optional<Recording> {
-    try {
-      return read_node_file(file);
-    } catch (const Error& error) {
-      if (++unreadable == files.size()) throw;
-      merger.add_missing(
-          {"node-unreadable", formatted("a node is missing from the total: {}", error.what())});
-      return std::nullopt;
-    }
-  };
-
-  Window window(request);
-  std::vector<fs::path> readable;
-  for (const fs::path& file : files) {
-    if (!window.is_whole()) {
-      const auto recording = read(file);
-      if (!recording) continue;
-      window.note(*recording);
-    }
-    readable.push_back(file);
-  }
-
-  const bool cacheable = window.is_whole() && !request.regions && request.method == Method::automatic &&
-                         request.calibration.empty();
-  for (const fs::path& file : readable) {
-    const SummaryCache cache(file);
-    std::optional<Report> report = cacheable ? cache.load() : std::nullopt;
-    if (!report) {
-      auto recording = read(file);
-      if (!recording) continue;
-      if (request.regions) import_regions(*request.regions, request.import, *recording);
-      report = report_node(*recording, {window.on(*recording), request.method, request.calibration});
-      if (cacheable && report->complete) cache.save(*report);
-    }
-    merger.add(std::move(*report));
-  }
-  Report report = std::move(merger).finish();
-  window.check(report);
-  return report;
+  return RunReporter(request).report();
 }
 
 }  // namespace wattline

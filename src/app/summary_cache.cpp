@@ -4,6 +4,7 @@
 #include "base/formatted.hpp"
 #include "base/version.hpp"
 #include "model/stored_fields.hpp"
+#include "store/binary_fields.hpp"
 #include "store/run_folder.hpp"
 #include "store/summary_file.hpp"
 
@@ -114,18 +115,18 @@ void list_fields(const auto& field, Is<Report> auto& report) {
 
 SummaryCache::SummaryCache(const std::filesystem::path& node_file) : path_(summary_path(node_file)) {
   std::error_code ignored;
-  key_ = formatted("wattline {}, analysis {}, {} bytes, written {}", version(), analysis_version,
+  key_ = formatted("wattline {}, analysis {}, binary, {} bytes, written {}", version(), analysis_version,
                    std::filesystem::file_size(node_file, ignored),
                    std::filesystem::last_write_time(node_file, ignored).time_since_epoch().count());
 }
 
 std::optional<Report> SummaryCache::load() const {
   const auto summary = read_summary(path_, key_);
-  return summary ? parse_fields<Report>(*summary) : std::nullopt;
+  return summary ? fields_from_bytes<Report>(*summary) : std::nullopt;
 }
 
 void SummaryCache::save(const Report& report) const {
-  write_summary(path_, key_, fields_to_json(report).dump());
+  write_summary(path_, key_, fields_to_bytes(report));
 }
 
 }  // namespace wattline

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Command {
   /// If set, it gets the words after `--` untouched. CLI11 would take apart one such as "[a,b]".
   std::vector<std::string>* command_line = nullptr;
 };
+
+/// Unset unless a recorded script called this program under a launcher's name.
+std::optional<int> stand_in_for_launcher(int argc, char** argv);
 
 Command add_sensors_command(CLI::App& app);
 Command add_record_command(CLI::App& app);

@@ -42,6 +42,7 @@ int split_off_command_line(const std::vector<Command>& commands, int argc, char*
 }
 
 int run(int argc, char** argv) {
+  if (const auto status = stand_in_for_launcher(argc, argv)) return *status;
   CLI::App app("wattline: where a GPU or HPC job's joules went", "wattline");
   app.set_version_flag("--version", formatted("wattline {}", version()));
   app.require_subcommand(1);

@@ -23,9 +23,22 @@ struct RecordFlags {
   std::string sysroot = "/";
   std::string duration;
   TraceFlags trace;
+  std::string launch;
+  std::string started_by;
   std::vector<std::string> stray_words;
   std::vector<std::string> command;
 };
+
+/// All that were given, so that a new flag reaches other nodes too.
+std::vector<std::string> flags_for_ranks(const CLI::App& definition) {
+  std::vector<std::string> words;
+  for (const CLI::Option* option : definition.get_options()) {
+    const std::string name = option->get_name();
+    if (!name.starts_with("--") || name == "--output" || name == "--force" || name == "--sysroot") continue;
+    for (const std::string& value : option->results()) words.push_back(formatted("{}={}", name, value));
+  }
+  return words;
+}
 
 RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition) {
   if (!flags.stray_words.empty()) {
@@ -39,7 +52,10 @@ RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition)
                         .force = flags.force,
                         .sysroot = existing_sysroot(flags.sysroot),
                         .command = flags.command,
-                        .trace = trace_options_from(flags.trace)};
+                        .trace = trace_options_from(flags.trace),
+                        .flags_for_ranks = flags_for_ranks(definition),
+                        .launch = flags.launch,
+                        .started_by = flags.started_by};
   if (definition.count("--interval") > 0) options.interval = positive_duration("--interval", flags.interval);
   if (options.interval < 100 * microsecond) {
     throw Error(formatted("--interval '{}' is too short to keep", flags.interval), "use 100us or more");
@@ -51,7 +67,9 @@ RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition)
 /// The exit status is the command's, whatever happens here.
 void print_summary(const RecordOutcome& outcome) {
   try {
-    const Report report = make_report({.inputs = {*outcome.node_file}});
+    const Report report = report_recorded(outcome);
+    // A rank that a recording was carried to leaves its summary for the outer `record` to print.
+    if (outcome.run.empty()) return;
     if (outcome.may_span_nodes) print_message("these figures are for this node alone");
     write_all(STDERR_FILENO, render_report_summary(report, outcome.run, terminal_style_of(STDERR_FILENO)));
   } catch (const std::exception& error) {
@@ -60,6 +78,10 @@ void print_summary(const RecordOutcome& outcome) {
 }
 
 }  // namespace
+
+std::optional<int> stand_in_for_launcher(int argc, char** argv) {
+  return run_as_shim({argv, argv + argc}, print_message);
+}
 
 Command add_record_command(CLI::App& app) {
   auto flags = std::make_shared<RecordFlags>();
@@ -85,13 +107,15 @@ Command add_record_command(CLI::App& app) {
   add_trace_flag("--trace-to", flags->trace.to, "TIME", "Stop tracing this long after the command's start");
   add_trace_flag("--max-size", flags->trace.max_size, "SIZE",
                  "Stop tracing when a node's file is this large; energy carries on");
+  command->add_option(launch_flag, flags->launch)->group("");
+  command->add_option(started_by_flag, flags->started_by)->group("");
   command->add_option("COMMAND", flags->stray_words, "The command and its arguments, after --")
       ->type_name("");
   command->positionals_at_end();
 
   const auto run = [flags, command] {
     const RecordOutcome outcome = record(options_from(*flags, *command), print_message);
-    if (outcome.node_file) print_summary(outcome);
+    if (!outcome.node_files.empty()) print_summary(outcome);
     return outcome.exit_status;
   };
   return {command, run, exit_record_failed, &flags->command};

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "record/membership.hpp"
 #include "record/options.hpp"
@@ -13,9 +14,10 @@ inline constexpr int exit_record_failed = 125;
 
 struct RecordOutcome {
   int exit_status = 0;
-  std::filesystem::path run;  ///< As the user would type it.
-  /// Set for the last `record` on its node, if the recording ran to its end.
-  std::optional<std::filesystem::path> node_file;
+  std::filesystem::path run;  ///< As the user would type it. Empty for a rank that it was carried to.
+  /// This node's file, for its last `record` if the recording ran to its end, and the files of the steps that
+  /// the command started.
+  std::vector<std::filesystem::path> node_files;
   bool may_span_nodes = false;  ///< This `record` was a rank of a launch.
 };
 

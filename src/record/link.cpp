@@ -18,7 +18,8 @@ namespace wattline {
 namespace {
 
 using Header = std::array<std::int64_t, 4>;
-constexpr std::size_t longest_text = 16384;
+/// An inventory of sixteen GPUs takes about 40 KiB.
+constexpr std::size_t longest_text = std::size_t{128} << 10;
 
 Error socket_error() {
   return Error(formatted("cannot reach the recorder through a local socket: {}", errno_text(errno)));
@@ -28,6 +29,28 @@ bool peer_is_this_user(int socket) {
   ucred peer{};
   socklen_t size = sizeof(peer);
   return ::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == ::geteuid();
+}
+
+class Address {
+ public:
+  explicit Address(const std::string& lock) {
+    const std::string name = formatted("wattline-{}-{:016x}", ::geteuid(), wire::hash_of(lock));
+    name.copy(address_.sun_path + 1, name.size());
+    length_ = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name.size());
+  }
+
+  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address_); }
+  socklen_t length() const { return length_; }
+
+ private:
+  sockaddr_un address_{.sun_family = AF_UNIX};
+  socklen_t length_ = 0;
+};
+
+UniqueFd new_socket() {
+  UniqueFd socket(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+  if (!socket) throw socket_error();
+  return socket;
 }
 
 }  // namespace
@@ -65,25 +88,24 @@ std::optional<Message> Link::receive() {
                  static_cast<std::uint64_t>(header[3])};
 }
 
-Election elect_recorder(const std::filesystem::path& real_path) {
-  const std::string name = formatted("wattline-{}-{:016x}", ::geteuid(), wire::hash_of(real_path.string()));
-  sockaddr_un address{.sun_family = AF_UNIX};
-  name.copy(address.sun_path + 1, name.size());
-  const auto* generic = reinterpret_cast<const sockaddr*>(&address);
-  const auto length = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name.size());
-
-  UniqueFd socket(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-  if (!socket) throw socket_error();
-  if (::bind(socket.get(), generic, length) == 0) {
+Election elect_recorder(const std::string& lock) {
+  const Address address(lock);
+  UniqueFd socket = new_socket();
+  if (::bind(socket.get(), address.get(), address.length()) == 0) {
     if (::listen(socket.get(), SOMAXCONN) != 0) throw socket_error();
     return {.listener = std::move(socket)};
   }
   if (errno != EADDRINUSE) throw socket_error();
-  if (::connect(socket.get(), generic, length) != 0) return {};
-  if (!peer_is_this_user(socket.get())) {
-    throw Error::in_file(real_path.string(), "another user holds this run's lock", "choose another name");
-  }
-  return {.recorder = Link(std::move(socket))};
+  return {.recorder = connect_to_recorder(lock)};
+}
+
+Link connect_to_recorder(const std::string& lock) {
+  const Address address(lock);
+  UniqueFd socket = new_socket();
+  if (::connect(socket.get(), address.get(), address.length()) != 0) return {};
+  if (!peer_is_this_user(socket.get()))
+    throw Error("another user holds this run's lock", "choose another name");
+  return Link(std::move(socket));
 }
 
 Link accept_link(int listener) {

@@ -5,11 +5,15 @@
 //   started | not_started ->
 //   ended ->  <- released | finished    the program stays a zombie until then
 //
+// A helper that lends a rank's devices has links of its own:
+//
+//   offer ->  <- wanted
+//   sensor -> <- welcome                on a new link for each, which goes on as in remote_sensor.hpp
+//
 // The recorder may send `stopped` at any time, and is then gone.
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <utility>
@@ -31,6 +35,12 @@ struct Message {
     released,     ///< Other ranks are still being recorded.
     finished,     ///< `text` is the node file.
     stopped,      ///< `text` says why.
+    warning,      ///< `text` is its code, a space, and its message.
+    offer,        ///< `text` is the inventory that the rank `number` can open.
+    wanted,       ///< `text` is a channel map.
+    sensor,       ///< This link leads to a sensor.
+    read,         ///< `number` is the interval that the user asked for.
+    samples,      ///< `number` is the interval that the sensor asks for.
   };
 
   Type type = Type::hello;
@@ -66,9 +76,11 @@ struct Election {
   Link recorder;
 };
 
-/// The lock is an abstract socket named after the user and the run, which the kernel frees when its holder
+/// The lock is an abstract socket named after the user and `lock`, which the kernel frees when its holder
 /// dies. Throws `Error`.
-Election elect_recorder(const std::filesystem::path& real_path);
+Election elect_recorder(const std::string& lock);
+/// Closed if there is none. Throws `Error`.
+Link connect_to_recorder(const std::string& lock);
 
 /// A waiting connection of this user's, if there is one.
 Link accept_link(int listener);

@@ -7,6 +7,7 @@
 
 #include "record/process_state.hpp"
 #include "record/provenance.hpp"
+#include "store/metadata.hpp"
 
 namespace wattline {
 
@@ -68,12 +69,24 @@ void Members::handle(Member& member, const Message& message, NodeRecording& reco
     member.link.send({.type = Type::refused, .text = run_is_being_written(target_).what()});
     member.stage = Stage::gone;
   } else if (message.type == Type::ready) {
-    recording.admit_rank(unpack_variables(message.text));
     member.program = static_cast<pid_t>(message.number);
+    recording.admit_rank(unpack_variables(message.text), member.program);
     member.program_birth = birth_of_running_process(member.program);
     if (member.program > 0) recording.sampler().follow_process(member.program);
     member.readings_requested = recording.sampler().request_readings();
     member.stage = Stage::awaiting_go;
+  } else if (message.type == Type::offer) {
+    const ChannelMap wanted =
+        recording.admit_view(static_cast<int>(message.number), decode_inventory(message.text));
+    member.link.send({.type = Type::wanted, .text = encode_channel_map(wanted)});
+    member.stage = Stage::gone;
+  } else if (message.type == Type::sensor) {
+    member.link.send({.type = Type::welcome});
+    recording.borrow_sensor(std::move(member.link));
+    member.stage = Stage::gone;
+  } else if (message.type == Type::warning) {
+    const std::size_t space = message.text.find(' ');
+    recording.warn({message.text.substr(0, space), message.text.substr(space + 1)});
   } else if (message.type == Type::started) {
     note_started(member, recording);
   } else if (message.type == Type::not_started || message.type == Type::ended) {

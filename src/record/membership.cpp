@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
+#include "record/devices/scout.hpp"
 #include "record/provenance.hpp"
 #include "record/recorder.hpp"
 #include "record/run_claim.hpp"
@@ -33,12 +34,13 @@ Membership::Membership(const RecordOptions& options, RunTarget target, Notify no
   }
   ring_folder_ = answer->text;
   tick_source_ = static_cast<wire::TickSource>(answer->number);
+  if (own_recorder_ < 0) lend_devices(options, target_);
 }
 
 std::optional<Message> Membership::connect(const RecordOptions& options) {
   // A recorder that is just starting or just ending does not answer; the next round settles it.
   for (int round = 0; round < 5000; ++round) {
-    Election election = elect_recorder(target_.real_path);
+    Election election = elect_recorder(target_.lock);
     if (election.listener) {
       ForkedRecorder recorder = fork_recorder(options, target_, std::move(election.listener));
       own_recorder_ = recorder.process;
@@ -75,6 +77,10 @@ Nanos Membership::announce(pid_t program) {
 
 void Membership::report_start() const {
   link_.send({.type = Type::started});
+}
+
+void Membership::report_warning(const Warning& warning) const {
+  link_.send({.type = Type::warning, .text = warning.code + ' ' + warning.message});
 }
 
 void Membership::report_end(Nanos time, std::optional<int> status, bool started) const {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/warning.hpp"
 #include "record/link.hpp"
 #include "record/options.hpp"
 #include "record/run_target.hpp"
@@ -33,6 +34,7 @@ class Membership {
   /// Waits until the sensors follow `program` and have been read, and gives the start time.
   Nanos announce(pid_t program);
   void report_start() const;
+  void report_warning(const Warning& warning) const;
   void report_end(Nanos time, std::optional<int> status, bool started = true) const;
 
   /// Waits for the last readings, and if no other rank remains, for the recorder's end. Gives the node file

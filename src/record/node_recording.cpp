@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/formatted.hpp"
 #include "record/event_clock.hpp"
-#include "sensors/topology/job_share.hpp"
+#include "record/process_state.hpp"
 
 namespace wattline {
 namespace {
@@ -25,19 +25,23 @@ Provenance with_settings(Provenance provenance, const RecordOptions& options) {
 }  // namespace
 
 NodeRecording::NodeRecording(const RecordOptions& options, const Provenance& provenance, RunClaim& claim,
-                             NodeSensors sensors)
+                             NodeSensors sensors, bool has_ranks)
     : claim_(claim),
       interval_(options.interval),
-      inventory_(std::move(sensors.inventory)),
+      devices_(std::move(sensors.inventory), options.sysroot, has_ranks),
       tick_source_(choose_tick_source(options.sysroot)),
-      encoder_(with_settings(provenance, options), inventory_),
-      sampler_(encoder_, std::move(sensors.sensors), inventory_.channels, interval_) {
+      encoder_(with_settings(provenance, options), devices_.inventory()),
+      sampler_(encoder_, std::move(sensors.sensors), devices_.inventory().channels, interval_) {
   add_clock_pairs(encoder_, tick_source_);
   try {
     if (!options.command.empty() && options.trace.any())
-      rings_.emplace(encoder_, inventory_.devices, tick_source_, options.trace);
+      rings_.emplace(encoder_, devices_.inventory().devices, tick_source_, options.trace);
   } catch (const Error& error) {
     warn({"no-ring", formatted("regions were not recorded: {}", error.what())});
+  }
+  if (rings_) {
+    rings_->view_devices_through(
+        [this](const Environment& variables) { return devices_.visible_to(variables); });
   }
   if (claim.is_late()) {
     warn({"late-rank",
@@ -64,12 +68,25 @@ void NodeRecording::write_now() {
   }
 }
 
-void NodeRecording::admit_rank(const Environment& environment) {
-  const std::vector<Meter> admitted = admit_visible_gpus(environment, inventory_);
-  if (!admitted.empty()) encoder_.revise_meters(admitted);
-  for (const Warning& warning : doubts_about_gpus(environment, inventory_)) {
-    if (warned_of_.insert(warning.code).second) warn(warning);
-  }
+ChannelMap NodeRecording::admit_view(int launcher_rank, const Inventory& view) {
+  const Admission admission = devices_.admit_view(launcher_rank, view);
+  const Inventory& added = admission.added;
+  if (!added.devices.empty() || !added.meters.empty() || !added.absent.empty())
+    encoder_.extend_inventory(added);
+  if (rings_) rings_->revise_devices(devices_.inventory().devices);
+  return admission.channels;
+}
+
+void NodeRecording::borrow_sensor(Link link) {
+  sampler_.add(remote_sensor(std::move(link), interval_), devices_.inventory().channels);
+}
+
+void NodeRecording::admit_rank(const Environment& environment, pid_t program) {
+  const std::vector<int> cpus = cpus_of(program);
+  // Else the first rank's core would bear the whole node's recording.
+  spread_to_cpus(cpus);
+  encoder_.revise_meters(devices_.admit_rank(environment, cpus));
+  for (const Warning& warning : devices_.take_warnings(false)) warn(warning);
 }
 
 void NodeRecording::mark_start(Nanos time) {
@@ -77,16 +94,10 @@ void NodeRecording::mark_start(Nanos time) {
   if (rings_) rings_->note_program_start(time);
 }
 
-/// A script may choose other GPUs than those that `record` was shown.
 void NodeRecording::admit_used_devices() {
   if (!rings_ || rings_->used_devices().size() == used_device_count_) return;
   used_device_count_ = rings_->used_devices().size();
-  for (const Device& device : inventory_.devices) {
-    Meter* meter = inventory_.find_meter(device.meter);
-    if (meter == nullptr || meter->exclusion.empty() || !rings_->used_devices().contains(device.id)) continue;
-    meter->exclusion.clear();
-    encoder_.revise_meters({*meter});
-  }
+  encoder_.revise_meters(devices_.admit_used(rings_->used_devices()));
 }
 
 void NodeRecording::note_exit(pid_t process, std::uint64_t ticks) {
@@ -112,6 +123,7 @@ void NodeRecording::finish(bool complete) {
   sampler_.finish();
   if (rings_) rings_->finish();
   admit_used_devices();
+  for (const Warning& warning : devices_.take_warnings(true)) warn(warning);
   rings_.reset();
   flush();
   if (complete) encoder_.mark_complete();

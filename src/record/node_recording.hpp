@@ -1,9 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 
+#include "record/devices/job_devices.hpp"
+#include "record/devices/remote_sensor.hpp"
 #include "record/file_writer.hpp"
 #include "record/options.hpp"
 #include "record/run_claim.hpp"
@@ -17,7 +18,7 @@ namespace wattline {
 class NodeRecording {
  public:
   NodeRecording(const RecordOptions& options, const Provenance& provenance, RunClaim& claim,
-                NodeSensors sensors);
+                NodeSensors sensors, bool has_ranks);
 
   /// Empty where probes cannot be served.
   std::string ring_folder() const;
@@ -29,8 +30,11 @@ class NodeRecording {
   /// Waits until what is known so far is in the file, but not for a file system that hangs.
   void write_now();
 
-  /// Counts the GPUs that a rank with these variables can use, beside those of the earlier ranks.
-  void admit_rank(const Environment& environment);
+  /// Adds the devices that only this rank can open, and gives the channels that it is to lend.
+  ChannelMap admit_view(int launcher_rank, const Inventory& view);
+  void borrow_sensor(Link link);
+  /// Counts the GPUs and sockets that a rank can use, beside those of the earlier ranks.
+  void admit_rank(const Environment& environment, pid_t program);
   void mark_start(Nanos time);
   void mark_end(Nanos time, std::optional<int> status) { encoder_.mark_end(time, status); }
   void note_exit(pid_t process, std::uint64_t ticks);
@@ -47,8 +51,7 @@ class NodeRecording {
 
   RunClaim& claim_;
   Nanos interval_;
-  Inventory inventory_;
-  std::set<std::string> warned_of_;
+  JobDevices devices_;
   wire::TickSource tick_source_;
   NodeEncoder encoder_;
   Sampler sampler_;

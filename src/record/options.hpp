@@ -19,6 +19,11 @@ struct RecordOptions {
   std::vector<std::string> command;
   std::optional<Nanos> duration;
   TraceOptions trace;
+  /// What the user gave that ranks on other nodes need too, besides the run and the sysroot.
+  std::vector<std::string> flags_for_ranks;
+  /// For a rank to which a recording was carried: a name for its launch, and the outer `record`'s step.
+  std::string launch;
+  std::string started_by;
 };
 
 }  // namespace wattline

@@ -1,12 +1,15 @@
 #include "record/process_state.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -16,6 +19,12 @@
 #include "base/text.hpp"
 
 namespace wattline {
+namespace {
+
+/// One cpu_set_t holds 1,024 CPUs, and the kernel refuses a set that is smaller than its own.
+using CpuSet = std::array<cpu_set_t, 8>;
+
+}  // namespace
 
 std::optional<std::int64_t> birth_of_running_process(pid_t process) {
   const auto stat = read_file(formatted("/proc/{}/stat", process));
@@ -57,6 +66,47 @@ void drop_inherited_descriptors(const std::vector<int>& kept) {
   for (int descriptor = 0; error && descriptor < 1024; ++descriptor) open.push_back(descriptor);
   for (const int descriptor : open) {
     if (descriptor > STDERR_FILENO && std::ranges::count(kept, descriptor) == 0) ::close(descriptor);
+  }
+}
+
+void become_helper(const char* name, const std::vector<int>& kept) {
+  // Slurm and pkill signal every process of a job. The recording is to end when the program does, not before.
+  // This also turns SIGXFSZ into a failed write.
+  sigset_t all;
+  sigfillset(&all);
+  ::sigprocmask(SIG_BLOCK, &all, nullptr);
+  ::setsid();
+  ::prctl(PR_SET_NAME, name);
+  drop_inherited_descriptors(kept);
+}
+
+std::vector<std::string> command_line_of(pid_t process) {
+  const std::string text = read_file(formatted("/proc/{}/cmdline", process)).value_or("");
+  const std::vector<std::string_view> words = split(text, '\0');
+  return {words.begin(), words.end() - 1};
+}
+
+std::vector<int> cpus_of(pid_t process) {
+  CpuSet set{};
+  std::vector<int> cpus;
+  if (::sched_getaffinity(process, sizeof(set), set.data()) != 0) return cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE * std::ssize(set); ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof(set), set.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+void spread_to_cpus(const std::vector<int>& cpus) {
+  const std::vector<int> present = cpus_of(0);
+  if (std::ranges::includes(present, cpus)) return;
+  CpuSet set{};
+  for (const auto* list : {&present, &cpus}) {
+    for (const int cpu : *list) CPU_SET_S(cpu, sizeof(set), set.data());
+  }
+  std::error_code error;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    const auto id = parse_integer(thread.path().filename().string());
+    ::sched_setaffinity(static_cast<pid_t>(id.value_or(0)), sizeof(set), set.data());
   }
 }
 

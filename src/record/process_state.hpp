@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace wattline {
@@ -21,6 +22,18 @@ void occupy_closed_standard_descriptors();
 /// For a helper process: points the standard descriptors at /dev/null and closes all others but `kept`.
 /// A launcher waits until its pipes are closed by everyone.
 void drop_inherited_descriptors(const std::vector<int>& kept);
+
+/// For a helper that outlives the `record` which forked it: blocks all signals, leaves the session, and drops
+/// descriptors.
+void become_helper(const char* name, const std::vector<int>& kept);
+
+/// Empty for a process that is gone.
+std::vector<std::string> command_line_of(pid_t process);
+
+/// The CPUs that a process may run on; zero stands for this one.
+std::vector<int> cpus_of(pid_t process);
+/// Lets all this process's threads run on `cpus` too.
+void spread_to_cpus(const std::vector<int>& cpus);
 
 /// Replaces this process's name and command line, as `ps` and `pkill` see them.
 void rename_process(const char* name);

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
+#include "record/launchers/carry.hpp"
 #include "record/process_state.hpp"
 #include "wire/folder.hpp"
 
@@ -19,15 +20,11 @@ constexpr int status_not_found = 127;
 
 [[noreturn]] void exec_when_told(const std::vector<std::string>& command, const Environment& variables,
                                  const BlockedSignals& signals, Link gate) noexcept {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
   ::unsetenv(wire::folder_variable);
   for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
   if (gate.receive()) {
     signals.restore_inherited();
-    ::execvp(arguments[0], arguments.data());
+    replace_process(command.front(), command);
     gate.send({.type = Message::Type::not_started, .number = errno});
   }
   ::_exit(status_not_runnable);

@@ -9,6 +9,7 @@
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "record/launch.hpp"
 
 namespace wattline {
 namespace {
@@ -32,6 +33,10 @@ constexpr auto allowed = std::to_array<std::string_view>({
     "PALS_RANKID",
     "FLUX_TASK_RANK",
     "SLURM_PROCID",
+    "RANK",
+    "LOCAL_RANK",
+    "WORLD_SIZE",
+    "TORCHELASTIC_RUN_ID",
     // The job
     "SLURM_CLUSTER_NAME",
     "SLURM_JOB_ID",
@@ -43,7 +48,9 @@ constexpr auto allowed = std::to_array<std::string_view>({
     "SLURM_ARRAY_JOB_ID",
     "SLURM_ARRAY_TASK_ID",
     "SLURM_RESTART_COUNT",
+    "SLURMD_NODENAME",
     "SLURM_NTASKS",
+    "SLURM_JOB_CPUS_PER_NODE",
     "SLURM_CPUS_PER_TASK",
     "SLURM_CPUS_ON_NODE",
     "SLURM_GPUS_ON_NODE",
@@ -114,6 +121,19 @@ Provenance describe_recording(const RecordOptions& options, const std::string& s
   std::error_code error;
   const auto folder = std::filesystem::current_path(error);
   if (!error) properties["working_folder"] = folder.string();
+  return provenance;
+}
+
+Provenance describe_recording(const RecordOptions& options, const RunTarget& target,
+                              const Environment& environment) {
+  Provenance provenance = describe_recording(options, target.step, environment);
+  Properties& properties = provenance.properties;
+  if (target.launch) {
+    properties.merge(describe_launch(environment));
+    properties["launched"] = "yes";
+  }
+  if (target.job) properties["job"] = *target.job;
+  if (target.is_carried) properties["started_by"] = options.started_by;
   return provenance;
 }
 

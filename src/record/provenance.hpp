@@ -6,6 +6,7 @@
 
 #include "model/recording.hpp"
 #include "record/options.hpp"
+#include "record/run_target.hpp"
 
 namespace wattline {
 
@@ -19,6 +20,9 @@ std::string pack_allowed_variables(const Environment& environment);
 Environment unpack_variables(std::string_view packed);
 
 Provenance describe_recording(const RecordOptions& options, const std::string& step,
+                              const Environment& environment);
+/// The same, with the step's place in its job.
+Provenance describe_recording(const RecordOptions& options, const RunTarget& target,
                               const Environment& environment);
 
 }  // namespace wattline

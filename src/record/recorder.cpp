@@ -1,12 +1,10 @@
 #include "record/recorder.hpp"
 
 #include <malloc.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
@@ -24,16 +22,9 @@ namespace {
 using Type = Message::Type;
 
 void become_recorder(const std::vector<int>& kept_descriptors) {
-  // Slurm and pkill signal every process of a job. The recording is to end when the program does, not before.
-  // This also turns SIGXFSZ into a failed write.
-  sigset_t all;
-  sigfillset(&all);
-  ::sigprocmask(SIG_BLOCK, &all, nullptr);
-  ::setsid();
-  ::prctl(PR_SET_NAME, "wattline-record");
+  become_helper("wattline-record", kept_descriptors);
   // A heap for each sensor's thread would scatter what one wake-up touches over many pages.
   ::mallopt(M_ARENA_MAX, 1);
-  drop_inherited_descriptors(kept_descriptors);
   // It takes a descriptor for each rank, and for each process with regions.
   rlimit limit{};
   if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
@@ -45,11 +36,12 @@ void become_recorder(const std::vector<int>& kept_descriptors) {
 Message record_node(const RecordOptions& options, const RunTarget& target, Members& members) {
   sweep_ring_folders();
   const Environment environment = current_environment();
-  const Provenance provenance = describe_recording(options, target.launch.value_or("0"), environment);
+  const Provenance provenance = describe_recording(options, target, environment);
   RunClaim claim(target, options.force, provenance);
   try {
     NodeRecording recording(options, provenance, claim,
-                            discover_sensors({options.sysroot, environment, !options.command.empty()}));
+                            discover_sensors({options.sysroot, environment, !options.command.empty()}),
+                            target.launch.has_value());
     for (const Warning& warning :
          plan_traced_command(options, environment, recording.ring_folder()).injection.warnings) {
       recording.warn(warning);

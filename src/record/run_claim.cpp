@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <chrono>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
@@ -45,7 +46,38 @@ bool is_growing(const fs::path& file) {
   }
 }
 
+bool is_being_written(const fs::path& file, bool on_this_node) {
+  return is_locked(file) || (!on_this_node && is_growing(file));
+}
+
+std::string property_of(const Provenance& provenance, const std::string& key) {
+  const auto found = provenance.properties.find(key);
+  return found == provenance.properties.end() ? "" : found->second;
+}
+
+/// Earlier releases stored the job's variables only.
+std::optional<std::string> job_of(const Provenance& provenance) {
+  const std::string job = property_of(provenance, "job");
+  return job.empty() ? job_id(provenance.environment) : job;
+}
+
 }  // namespace
+
+std::vector<fs::path> files_started_by(const RunTarget& target) {
+  std::vector<fs::path> files = list_node_files(target.real_path);
+  std::map<std::string, std::optional<Provenance>> steps;
+  std::erase_if(files, [&](const fs::path& file) {
+    std::optional<Provenance>& step = steps[name_of_node_file(file).step];
+    if (!step) step = provenance_of(file);
+    return !step || property_of(*step, "started_by") != target.step;
+  });
+  // A launcher that kills its ranks does not wait for their recorders.
+  const Nanos deadline = monotonic_now() + 3 * second;
+  for (const fs::path& file : files) {
+    while (monotonic_now() < deadline && is_locked(file)) ::usleep(10'000);
+  }
+  return files;
+}
 
 RunClaim::RunClaim(RunTarget target, bool force, Provenance provenance)
     : target_(std::move(target)), provenance_(std::move(provenance)) {
@@ -54,8 +86,7 @@ RunClaim::RunClaim(RunTarget target, bool force, Provenance provenance)
   judge_existing_files(force);
   node_file_ = node_file_path(target_.real_path, provenance_.step, provenance_.node);
   for (int part = 2; is_late_ && fs::exists(node_file_); ++part) {
-    node_file_ =
-        node_file_path(target_.real_path, formatted("{}-part{}", provenance_.step, part), provenance_.node);
+    node_file_ = node_file_path(target_.real_path, provenance_.step, provenance_.node, part);
   }
 }
 
@@ -79,44 +110,65 @@ void RunClaim::make_folder() {
 }
 
 void RunClaim::judge_existing_files(bool force) {
+  const NodeFileName own = name_of_node_file(node_file_path({}, provenance_.step, provenance_.node));
   std::vector<fs::path> of_this_node;
-  bool rank_is_repeated = false;
+  // One file speaks for its step, so that ten thousand nodes do not each open ten thousand files.
+  std::map<std::string, std::optional<Provenance>> steps;
   for (const fs::path& file : list_node_files(target_.real_path)) {
-    const auto other = provenance_of(file);
-    const bool same_node = other && other->node == provenance_.node;
-    // A file without provenance may be one that another node of this launch has only just made.
-    const bool same_launch =
-        target_.launch && (other ? other->step == provenance_.step
-                                 : file.filename().string().starts_with(provenance_.step + "@"));
-    if (same_launch && !same_node) continue;
-    if (is_locked(file) || (!same_node && is_growing(file))) throw run_is_being_written(target_);
-    (same_launch ? of_this_node : replaced_).push_back(file);
-    rank_is_repeated |= same_launch && rank_in(other->environment) == rank_in(provenance_.environment);
+    const NodeFileName name = name_of_node_file(file);
+    if (target_.launch && name.step == own.step) {
+      if (name.node == own.node) of_this_node.push_back(file);
+      continue;
+    }
+    if (target_.is_carried) continue;
+    std::optional<Provenance>& other = steps[name.step];
+    if (!other) other = provenance_of(file);
+    // A file without provenance may be one that another step has only just made.
+    const bool same_job = target_.job && (!other || job_of(*other) == target_.job);
+    const bool is_own_attempt =
+        other && slurm_attempt(other->environment) == slurm_attempt(provenance_.environment);
+    if (same_job && !(force && !target_.launch && is_own_attempt)) continue;
+    if (!is_being_written(file, name.node == own.node)) {
+      replaced_.push_back(file);
+    } else if (!same_job) {
+      throw run_is_being_written(target_);
+    }
   }
-  // A rank that comes a second time is not late. It is a new command, in a script that the launcher started.
-  if (rank_is_repeated && target_.named_by_user) {
-    replaced_.insert(replaced_.end(), of_this_node.begin(), of_this_node.end());
-  } else {
-    is_late_ = !of_this_node.empty();
-  }
+  judge_earlier_parts(of_this_node);
   if (replaces_files() && !force) {
     throw Error::in_file(target_.shown.string(), "a run of this name exists",
                          "choose another name with -o, or replace it with --force");
   }
 }
 
-UniqueFd RunClaim::open_node_file() {
-  if (replaces_files() && !target_.launch) {
-    clear_run_folder(target_.real_path);
-    create_run_folder(target_.real_path);
-  } else {
-    // Other nodes of the launch may have begun their new files.
-    for (const fs::path& file : replaced_) {
-      if (::unlink(file.c_str()) != 0 && errno != ENOENT)
-        throw Error::in_file(file.string(), errno_text(errno));
-      ::unlink(summary_path(file).c_str());
-    }
+void RunClaim::judge_earlier_parts(const std::vector<fs::path>& files) {
+  bool is_new_command = false;
+  for (const fs::path& file : files) {
+    if (is_locked(file)) throw run_is_being_written(target_);
+    const auto other = provenance_of(file);
+    if (!other || target_.is_carried) continue;
+    // A rank that comes a second time is not late. It is a new command, in a script that the launcher
+    // started.
+    is_new_command |=
+        target_.named_by_user && rank_in(other->environment) == rank_in(provenance_.environment);
+    // MPICH's name for a launch has come round again.
+    is_new_command |= property_of(*other, "proxy") != property_of(provenance_, "proxy");
   }
+  if (is_new_command) replaced_.insert(replaced_.end(), files.begin(), files.end());
+  is_late_ = !is_new_command && !files.empty();
+}
+
+void RunClaim::delete_replaced_files() const {
+  // Other nodes and steps may have begun their new files.
+  for (const fs::path& file : replaced_) {
+    if (::unlink(file.c_str()) != 0 && errno != ENOENT)
+      throw Error::in_file(file.string(), errno_text(errno));
+    ::unlink(summary_path(file).c_str());
+  }
+}
+
+UniqueFd RunClaim::open_node_file() {
+  delete_replaced_files();
   UniqueFd file = create_node_file(node_file_);
   opened_ = true;
   ::flock(file.get(), LOCK_EX | LOCK_NB);

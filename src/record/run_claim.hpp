@@ -30,6 +30,8 @@ class RunClaim {
   bool is_late() const { return is_late_; }
   const std::filesystem::path& node_file() const { return node_file_; }
 
+  /// Throws `Error`.
+  void delete_replaced_files() const;
   /// The file is locked while it is open. Throws `Error`.
   UniqueFd open_node_file();
   /// Removes what this claim has made, when nothing was recorded.
@@ -38,6 +40,7 @@ class RunClaim {
  private:
   void make_folder();
   void judge_existing_files(bool force);
+  void judge_earlier_parts(const std::vector<std::filesystem::path>& files);
 
   RunTarget target_;
   Provenance provenance_;
@@ -47,6 +50,9 @@ class RunClaim {
   bool was_a_run_ = false;
   bool opened_ = false;
 };
+
+/// The node files of the steps that this `record` carried its recording to, once they are written.
+std::vector<std::filesystem::path> files_started_by(const RunTarget& target);
 
 Error run_is_being_written(const RunTarget& target);
 

@@ -1,6 +1,8 @@
 #include "record/run_target.hpp"
 
 #include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -41,12 +43,32 @@ void reserve_default_name(const std::string& stem, RunTarget& target) {
   }
 }
 
+std::optional<std::string> launch_of(const RecordOptions& options, const Environment& environment) {
+  if (options.launch.empty()) return launch_id(environment);
+  return options.launch.starts_with("srun") ? slurm_step_id(environment).value_or(options.launch)
+                                            : options.launch;
+}
+
+void choose_step(const Environment& environment, bool is_launcher, RunTarget& target) {
+  // Separate commands at a prompt stay separate runs, unless they are steps.
+  if (target.launch || (target.named_by_user && (is_launcher || is_in_batch_script(environment))))
+    target.job = job_id(environment);
+  const std::string attempt = slurm_attempt(environment);
+  const std::string own = formatted("{}.batch-{}", attempt.empty() ? "job" : attempt, ::getpid());
+  target.step = target.launch.value_or(target.job ? own : "0");
+}
+
 }  // namespace
 
-RunTarget choose_run_target(const RecordOptions& options, const Environment& environment) {
-  RunTarget target{
-      .shown = options.output, .launch = launch_id(environment), .named_by_user = !options.output.empty()};
-  if (!target.named_by_user && target.launch) target.shown = *target.launch + ".wattline";
+RunTarget choose_run_target(const RecordOptions& options, const Environment& environment, bool is_launcher) {
+  RunTarget target{.shown = options.output,
+                   .launch = is_launcher ? std::nullopt : launch_of(options, environment),
+                   .is_carried = !options.launch.empty(),
+                   .named_by_user = !options.output.empty()};
+  choose_step(environment, is_launcher, target);
+  if (!target.named_by_user && target.launch) {
+    if (const auto name = default_run_name(environment)) target.shown = *name + ".wattline";
+  }
   if (target.shown.empty()) reserve_default_name(program_and_time(options), target);
 
   std::error_code error;
@@ -54,6 +76,11 @@ RunTarget choose_run_target(const RecordOptions& options, const Environment& env
   if (!error) target.real_path = fs::weakly_canonical(target.real_path, error);
   if (error) throw Error::in_file(target.shown.string(), error.message(), "choose another place with -o");
   if (!target.real_path.has_filename()) target.real_path = target.real_path.parent_path();
+  // Containers with their own host names may share the sockets' namespace.
+  utsname system{};
+  ::uname(&system);
+  target.lock = formatted("{}\n{}\n{}", target.real_path.string(), system.nodename,
+                          target.job || target.is_carried ? target.step : "");
   return target;
 }
 

@@ -19,7 +19,9 @@ bool is_stuck(const SensorThread& thread) {
 
 Sampler::Sampler(NodeEncoder& encoder, std::vector<std::unique_ptr<Sensor>> sensors,
                  std::vector<Channel> channels, Nanos interval)
-    : encoder_(encoder), channels_(std::make_shared<const std::vector<Channel>>(std::move(channels))) {
+    : encoder_(encoder),
+      interval_(interval),
+      channels_(std::make_shared<const std::vector<Channel>>(std::move(channels))) {
   const auto bell = std::make_shared<Doorbell>();
   for (auto& sensor : sensors)
     threads_.push_back(SensorThread::start(std::move(sensor), interval, channels_, bell));
@@ -28,6 +30,11 @@ Sampler::Sampler(NodeEncoder& encoder, std::vector<std::unique_ptr<Sensor>> sens
 
 Sampler::~Sampler() {
   for (const auto& thread : threads_) thread->wind_down();
+}
+
+void Sampler::add(std::unique_ptr<Sensor> sensor, std::vector<Channel> channels) {
+  channels_ = std::make_shared<const std::vector<Channel>>(std::move(channels));
+  threads_.push_back(SensorThread::start(std::move(sensor), interval_, channels_));
 }
 
 void Sampler::follow_process(pid_t process) {

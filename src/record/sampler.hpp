@@ -24,6 +24,8 @@ class Sampler {
 
   /// A sensor that hangs on the shared thread delays the others until the next call of this.
   void watch() { shared_->replace_if_stalled(); }
+  /// Samples one more sensor. `channels` are all the node's, including this one's.
+  void add(std::unique_ptr<Sensor> sensor, std::vector<Channel> channels);
   void follow_process(pid_t process);
   /// Asks every sensor for a reading now, and gives the time to pass to `has_answered`.
   Nanos request_readings();
@@ -38,6 +40,7 @@ class Sampler {
   void abandon(const SensorThread& thread);
 
   NodeEncoder& encoder_;
+  Nanos interval_;
   SensorThread::Channels channels_;
   std::vector<std::shared_ptr<SensorThread>> threads_;
   std::optional<SharedThread> shared_;

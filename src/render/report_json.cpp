@@ -1,6 +1,7 @@
 #include "render/report_json.hpp"
 
 #include "analysis/report/region_warnings.hpp"
+#include "base/formatted.hpp"
 #include "model/kernel_names.hpp"
 #include "render/json_document.hpp"
 #include "render/ranks_json.hpp"
@@ -88,31 +89,82 @@ Json node_json(const NodeRow& node) {
           {"command", array_of(node.provenance.command, valid_utf8)},
           {"started", node.unix_start ? Json(format_utc(*node.unix_start)) : Json(nullptr)},
           {"exit_status", or_null(node.exit_status)},
+          {"energy_j", or_null(node.energy_j)},
+          {"complete", node.complete},
           {"devices", array_of(node.devices, device_json)},
           {"environment", environment},
           {"properties", properties_json(node.provenance.properties)}};
 }
 
+Json step_json(const StepRow& step, const Report& report) {
+  return {{"step", text_or_null(step.step)},
+          {"command", array_of(step.command, valid_utf8)},
+          {"nodes", step.nodes},
+          {"start_s", or_null(report.start_s(step))},
+          {"duration_s", or_null(step.duration_s())},
+          {"unmeasured_before_s", step.unmeasured_before_s},
+          {"energy_j", or_null(step.energy_j)},
+          {"exit_status", or_null(step.exit_status)},
+          {"complete", step.complete},
+          {"missing_nodes", array_of(step.missing_nodes, valid_utf8)}};
+}
+
+/// Copies a document whose longest lists were left empty, and fills those in row by row. As one tree, the
+/// rows of a large job would take ten times the memory of their text.
+class ListFiller {
+ public:
+  explicit ListFiller(std::string outline) : outline_(std::move(outline)) {}
+
+  /// In the document's order.
+  template <typename Row, typename Convert>
+  void fill(std::string_view key, const std::vector<Row>& rows, Convert convert) {
+    const std::string opening = formatted("\n  \"{}\": [", key);
+    const std::size_t end = outline_.find(opening, copied_) + opening.size();
+    text_.append(outline_, copied_, end - copied_);
+    copied_ = end;
+    for (const Row& row : rows) {
+      if (&row != rows.data()) text_ += ',';
+      const std::string object = convert(row).dump(2, ' ', false, Json::error_handler_t::replace);
+      for (const std::string_view line : split(object, '\n')) text_.append("\n    ").append(line);
+    }
+    if (!rows.empty()) text_ += "\n  ";
+  }
+
+  std::string finish() && { return std::move(text_.append(outline_, copied_)); }
+
+ private:
+  std::string outline_;
+  std::size_t copied_ = 0;
+  std::string text_;
+};
+
 }  // namespace
 
 std::string render_report_json(const Report& report) {
-  const Json body{{"duration_s", or_null(report.duration_s())},
-                  {"energy_j", or_null(report.energy_j)},
-                  {"mean_power_w", or_null(report.mean_power_w())},
-                  {"origin", report.origin ? Json(name_of(*report.origin)) : Json(nullptr)},
-                  {"unattributed_j", or_null(report.unattributed_j)},
-                  {"above_idle_j", or_null(report.above_idle_j)},
-                  {"complete", report.complete},
-                  {"dropped_events", report.dropped_events},
-                  {"meters", array_of(report.meters, meter_json)},
-                  {"regions", array_of(report.regions,
-                                       [&](const RegionRow& region) { return region_json(region, report); })},
-                  {"groups", array_of(report.groups, group_json)},
-                  {"ranks", array_of(report.ranks, rank_json)},
-                  {"waiting", waiting_json(report)},
-                  {"work", nullptr},
-                  {"nodes", array_of(report.nodes, node_json)}};
-  return json_document("wattline.report/1", body, report.warnings);
+  const Json body{
+      {"duration_s", or_null(report.duration_s())},
+      {"energy_j", or_null(report.energy_j)},
+      {"mean_power_w", or_null(report.mean_power_w())},
+      {"origin", report.origin ? Json(name_of(*report.origin)) : Json(nullptr)},
+      {"unattributed_j", or_null(report.unattributed_j)},
+      {"above_idle_j", or_null(report.above_idle_j)},
+      {"complete", report.complete},
+      {"dropped_events", report.dropped_events},
+      {"meters", Json::array()},
+      {"regions",
+       array_of(report.regions, [&](const RegionRow& region) { return region_json(region, report); })},
+      {"groups", array_of(report.groups, group_json)},
+      {"ranks", Json::array()},
+      {"waiting", waiting_json(report)},
+      {"work", nullptr},
+      {"steps", array_of(report.steps, [&](const StepRow& step) { return step_json(step, report); })},
+      {"between_steps_s", or_null(report.between_steps_s)},
+      {"nodes", Json::array()}};
+  ListFiller document(json_document("wattline.report/1", body, report.warnings));
+  document.fill("meters", report.meters, meter_json);
+  document.fill("ranks", report.ranks, rank_json);
+  document.fill("nodes", report.nodes, node_json);
+  return std::move(document).finish();
 }
 
 }  // namespace wattline

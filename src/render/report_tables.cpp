@@ -75,7 +75,7 @@ std::optional<double> joules_on(const RegionRow& region, const std::string& mete
 std::string meters_section(const Report& report, const TerminalStyle& style) {
   if (report.meters.empty()) return "";
   const ColumnUnit unit = energy_unit(report);
-  const bool many_nodes = report.nodes.size() > 1;
+  const bool many_nodes = report.node_count() > 1;
   TextTable table({{"meter"},
                    {formatted("energy {}", unit.name()), Align::right},
                    {many_nodes ? "W a node" : "mean W", Align::right},
@@ -155,8 +155,9 @@ std::string groups_section(const Report& report, const TerminalStyle& style, std
 
 std::string sensors_section(const Report& report, const TerminalStyle& style, std::size_t most_rows) {
   std::vector<std::string> lines;
+  const bool many_nodes = report.node_count() > 1;
   for (const MeterRow& meter : report.meters) {
-    const std::string name = report.nodes.size() > 1 ? meter.node + " " + meter.id : meter.id;
+    const std::string name = many_nodes ? meter.node + " " + meter.id : meter.id;
     if (const auto& fit = meter.fit) {
       lines.push_back(
           formatted("{}: fitted through a {} window, {} lag and {} delay{}; {} of the variation explained, "

@@ -1,11 +1,13 @@
 #include "render/report_terminal.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "render/ranks_terminal.hpp"
+#include "render/report_steps.hpp"
 #include "render/report_tables.hpp"
 #include "render/text_table.hpp"
 #include "render/units.hpp"
@@ -38,12 +40,14 @@ std::string subject(const Report& report) {
   if (report.nodes.empty()) return "";
   const NodeRow& first = report.nodes.front();
   std::vector<std::string> parts;
-  if (const std::string command = command_line(first.provenance.command); !command.empty()) {
+  if (report.steps.size() > 1) {
+    parts.push_back(counted_noun(report.steps.size(), "step"));
+  } else if (const std::string command = command_line(first.provenance.command); !command.empty()) {
     parts.push_back(command.size() > longest_command ? printable(command.substr(0, longest_command)) + "..."
                                                      : command);
   }
-  if (report.nodes.size() > 1) {
-    parts.push_back("on " + counted_noun(report.nodes.size(), "node"));
+  if (report.node_count() > 1) {
+    parts.push_back("on " + counted_noun(report.node_count(), "node"));
   } else if (!first.provenance.node.empty()) {
     parts.push_back("on " + printable(first.provenance.node));
   }
@@ -54,9 +58,19 @@ std::string subject(const Report& report) {
   return parts.empty() ? "" : join(parts, ", ") + '\n';
 }
 
-std::string warning_lines(const Report& report, std::string_view lead, const TerminalStyle& style) {
+/// Thousands of nodes may each have a warning of their own.
+std::string warning_lines(const Report& report, std::string_view lead, const TerminalStyle& style,
+                          std::size_t most_of_a_kind) {
   std::string text;
-  for (const Warning& warning : report.warnings) text += wrapped(lead, warning.message, style);
+  std::map<std::string_view, std::size_t> counts;
+  for (const Warning& warning : report.warnings) {
+    if (++counts[warning.code] <= most_of_a_kind) text += wrapped(lead, warning.message, style);
+  }
+  for (const auto& [code, count] : counts) {
+    if (count > most_of_a_kind)
+      text += wrapped(
+          lead, formatted("and {} more of the kind {}; --json has all", count - most_of_a_kind, code), style);
+  }
   return text;
 }
 
@@ -78,16 +92,19 @@ std::string next_step(const Report& report, const ReportView& view) {
 
 std::string render_report(const Report& report, const ReportView& view, const TerminalStyle& style) {
   std::string text = style.bold(headline(report)) + '\n' + subject(report);
+  text += steps_section(report, style, view.most_rows);
   text += meters_section(report, style);
   text += regions_section(report, style, view.most_rows);
   text += groups_section(report, style, view.most_rows);
   text += split_section(report, style, view.most_rows);
+  text += nodes_section(report, style, view.most_rows);
   text += ranks_section(report, style, view.most_rows);
   text += sensors_section(report, style, view.most_rows);
   if (report.regions.empty() && report.energy_j)
     text += "\nThere are no regions, so all the energy is unattributed.\n";
   if (!report.warnings.empty())
-    text += '\n' + style.yellow("Warnings") + '\n' + warning_lines(report, "  - ", style);
+    text += '\n' + style.yellow("Warnings") + '\n' +
+            warning_lines(report, "  - ", style, std::max(view.most_rows, ReportView{}.most_rows));
   return text + formatted("\n{} {}\n", style.bold("Next:"), next_step(report, view));
 }
 
@@ -95,7 +112,8 @@ std::string render_report_summary(const Report& report, const std::string& run, 
   const std::string regions =
       report.regions.empty() ? "" : "; " + counted_noun(report.regions.size(), "region");
   return formatted("wattline: {}{}\n{}wattline: next: wattline report {}\n", style.bold(headline(report)),
-                   regions, warning_lines(report, "wattline: warning: ", style), command_line({run}));
+                   regions, warning_lines(report, "wattline: warning: ", style, ReportView{}.most_rows),
+                   command_line({run}));
 }
 
 }  // namespace wattline

@@ -5,7 +5,10 @@
 #include <thread>
 
 #include "base/formatted.hpp"
+#include "base/shared_library.hpp"
+#include "sensors/nvml/api.hpp"
 #include "sensors/sources.hpp"
+#include "sensors/sysfs/attributes.hpp"
 #include "sensors/topology/containment.hpp"
 #include "sensors/topology/coverage.hpp"
 #include "sensors/topology/job_share.hpp"
@@ -49,6 +52,11 @@ void add_source(const Source& source, const DiscoveryOptions& options, NodeSenso
 }
 
 }  // namespace
+
+bool may_have_gpus(const std::filesystem::path& sysroot) {
+  // Without kfd, every process finds the same AMD cards.
+  return sysfs::present(sysroot / "sys/class/kfd") || static_cast<bool>(SharedLibrary(nvml::library_name));
+}
 
 NodeSensors discover_sensors(const DiscoveryOptions& options) {
   NodeSensors node;

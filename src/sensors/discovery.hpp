@@ -24,6 +24,9 @@ struct NodeSensors {
   std::vector<std::unique_ptr<Sensor>> sensors;
 };
 
+/// Cheap, and false only where discovery would find no GPU.
+bool may_have_gpus(const std::filesystem::path& sysroot);
+
 /// Finds every source on this node and joins their meters into one containment tree. Where none can be
 /// counted, adds the CPU-time model.
 NodeSensors discover_sensors(const DiscoveryOptions& options);

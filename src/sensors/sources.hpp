@@ -14,6 +14,9 @@ inline constexpr const char* amdgpu = "amdgpu";
 inline constexpr const char* cray = "cray-pm";
 }  // namespace source_name
 
+/// Leads the reason of a GPU that NVML counts and does not hand out.
+inline constexpr const char* cannot_open_gpu = "cannot open GPU";
+
 // Each source adds its meters, channels and sensors to the node, or says why it is absent.
 
 void discover_rapl_powercap(const DiscoveryOptions& options, NodeSensors& node);

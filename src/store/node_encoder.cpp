@@ -87,7 +87,12 @@ NodeEncoder& NodeEncoder::operator=(NodeEncoder&&) noexcept = default;
 NodeEncoder::~NodeEncoder() = default;
 
 void NodeEncoder::revise_meters(const std::vector<Meter>& meters) {
-  state_->writer.append(state_->bytes, {ChunkType::inventory}, encode_inventory({.meters = meters}));
+  if (!meters.empty()) extend_inventory({.meters = meters});
+}
+
+void NodeEncoder::extend_inventory(const Inventory& more) {
+  state_->channels.resize(state_->channels.size() + more.channels.size());
+  state_->writer.append(state_->bytes, {ChunkType::inventory}, encode_inventory(more));
 }
 
 void NodeEncoder::add_reading(ChannelIndex channel, Nanos time, std::int64_t raw) {

@@ -31,6 +31,9 @@ class NodeEncoder {
   /// Replaces the inventory's meters of the same ids, for the whole recording.
   void revise_meters(const std::vector<Meter>& meters);
 
+  /// Adds to the inventory, and replaces its meters of the same ids.
+  void extend_inventory(const Inventory& more);
+
   void add_reading(ChannelIndex channel, Nanos time, std::int64_t raw);
   void add_failure(ChannelIndex channel, Nanos time, std::string_view reason);
 

@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view manifest_name = "wattline-run.json";
 constexpr std::string_view node_extension = ".wlnode";
+constexpr std::string_view part_mark = "-part";
 constexpr std::string_view summary_extension = ".wlsummary";
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
@@ -93,8 +94,18 @@ std::vector<fs::path> list_node_files(const fs::path& run) {
   return files;
 }
 
-fs::path node_file_path(const fs::path& run, std::string_view step, std::string_view node) {
-  return run / formatted("{}@{}{}", file_name_part(step), file_name_part(node), node_extension);
+fs::path node_file_path(const fs::path& run, std::string_view step, std::string_view node, int part) {
+  const std::string suffix = part > 1 ? formatted("{}{}", part_mark, part) : "";
+  return run / formatted("{}{}@{}{}", file_name_part(step), suffix, file_name_part(node), node_extension);
+}
+
+NodeFileName name_of_node_file(const fs::path& file) {
+  const std::string name = file.stem();
+  const std::size_t at = name.find('@');
+  std::string step = name.substr(0, at);
+  const std::size_t mark = step.rfind(part_mark);
+  if (mark != std::string::npos && parse_integer(step.substr(mark + part_mark.size()))) step.erase(mark);
+  return {step, name.substr(at + 1)};
 }
 
 UniqueFd create_node_file(const fs::path& path) {

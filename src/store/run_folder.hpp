@@ -22,8 +22,16 @@ void clear_run_folder(const std::filesystem::path& path);
 /// Sorted by name.
 std::vector<std::filesystem::path> list_node_files(const std::filesystem::path& run);
 
+/// A node has further parts if its recording of the step ended and began again.
 std::filesystem::path node_file_path(const std::filesystem::path& run, std::string_view step,
-                                     std::string_view node);
+                                     std::string_view node, int part = 1);
+
+/// Both as the file's name encodes them.
+struct NodeFileName {
+  std::string step;
+  std::string node;
+};
+NodeFileName name_of_node_file(const std::filesystem::path& file);
 
 /// Opens a new node file for appending what `NodeEncoder` gives. Throws `Error` if it exists.
 UniqueFd create_node_file(const std::filesystem::path& path);

@@ -27,7 +27,7 @@ TEST(Launch, IsNotAnAllocationOrAnInteractiveShell) {
   for (const char* name : {"SLURM_PTY_PORT", "SLURM_STEP_NUM_TASKS"}) {
     Environment shell = slurm_rank(0);
     shell[name] = "1";
-    EXPECT_EQ(launch_id(shell), std::nullopt);
+    EXPECT_EQ(default_run_name(shell), std::nullopt);
   }
 }
 
@@ -81,15 +81,17 @@ TEST_F(Ranks, OfMpichShareARecorder) {
   expect_one_recording(mpich_rank);
 }
 
-TEST_F(Ranks, OfAnotherStepAreRefused) {
+TEST_F(Ranks, OfAnotherJobAreRefused) {
+  Environment other = slurm_rank(1);
+  other["SLURM_JOB_ID"] = "4712";
   Process first(record_line({guest(), "wait", gate}), {slurm_rank(0)});
   announced_process(first);
-  EXPECT_EQ(record({"true"}, {"--force"}, {slurm_rank(1, "1")}).status, 125);
+  EXPECT_EQ(record({"true"}, {"--force"}, {other}).status, 125);
   open_gate();
   first.wait();
-  EXPECT_EQ(record({"true"}, {}, {slurm_rank(1, "1")}).status, 125);
-  EXPECT_EQ(record({"true"}, {"--force"}, {slurm_rank(1, "1")}).status, 0);
-  EXPECT_EQ(recorded().provenance.step, "slurm-4711.1");
+  EXPECT_EQ(record({"true"}, {}, {other}).status, 125);
+  EXPECT_EQ(record({"true"}, {"--force"}, {other}).status, 0);
+  EXPECT_EQ(recorded().provenance.step, "slurm-4712.0");
 }
 
 TEST_F(Ranks, ALateOneAddsAPartButARepeatedOneIsRefused) {

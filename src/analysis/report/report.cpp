@@ -1,6 +1,7 @@
 #include "analysis/report/report.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/fit/power_fit.hpp"
 
@@ -75,6 +76,37 @@ std::optional<double> Report::mean_power_w() const {
 
 std::optional<double> Report::share_of(std::optional<double> joules) const {
   return ratio(joules, energy_j);
+}
+
+std::optional<double> StepRow::duration_s() const {
+  return span ? std::optional(to_seconds(span->length())) : std::nullopt;
+}
+
+std::optional<double> Report::start_s(const StepRow& step) const {
+  if (!step.span || covered.empty()) return std::nullopt;
+  return to_seconds(step.span->start - covered.front().start);
+}
+
+std::size_t Report::node_count() const {
+  // Other tools' files may leave nodes unnamed, or name them alike.
+  if (steps.empty() && !nodes.empty() && nodes.front().provenance.step.empty()) return nodes.size();
+  std::set<std::string_view> names;
+  for (const NodeRow& node : nodes) names.insert(node.provenance.node);
+  return names.size();
+}
+
+Intervals covered_by(const std::vector<NodeRow>& nodes) {
+  Intervals all;
+  for (const NodeRow& node : nodes) all.insert(all.end(), node.covered.begin(), node.covered.end());
+  std::ranges::sort(all, {}, &Interval::start);
+  Intervals joined;
+  for (const Interval& interval : all) append_interval(joined, interval);
+  return joined;
+}
+
+std::string property_of(const Properties& properties, const std::string& key) {
+  const auto found = properties.find(key);
+  return found == properties.end() ? "" : found->second;
 }
 
 std::string_view name_of(Verdict verdict) {

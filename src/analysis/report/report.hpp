@@ -94,11 +94,32 @@ struct GroupRow {
   std::optional<double> high_j() const;
 };
 
+/// One node during one step.
 struct NodeRow {
   Provenance provenance;
   std::vector<Device> devices;
   std::optional<Nanos> unix_start;
   std::optional<int> exit_status;
+
+  // Its part of the whole, which merging fills in.
+  std::optional<double> energy_j;
+  Intervals covered;
+  bool complete = true;
+};
+
+/// One launch of a run, over all its nodes.
+struct StepRow {
+  std::string step;
+  std::vector<std::string> command;
+  std::size_t nodes = 0;
+  std::optional<Interval> span;  ///< On the axis of `Report::covered`.
+  double unmeasured_before_s = 0;
+  std::optional<double> energy_j;
+  std::optional<int> exit_status;  ///< The first that is not zero.
+  bool complete = true;
+  std::vector<std::string> missing_nodes;
+
+  std::optional<double> duration_s() const;
 };
 
 /// The ledger of one node, or of many: every figure can be merged.
@@ -114,6 +135,8 @@ struct Report {
   std::vector<GroupRow> groups;
   std::vector<RankRow> ranks;
   std::vector<NodeRow> nodes;
+  std::vector<StepRow> steps;  ///< In order of time. Only runs have them.
+  std::optional<double> between_steps_s;
   std::uint64_t dropped_events = 0;
   bool complete = true;
   Warnings warnings;
@@ -122,10 +145,20 @@ struct Report {
   std::optional<double> duration_s() const;
   /// Over the covered time, so that a gap does not dilute it.
   std::optional<double> mean_power_w() const;
+  /// Since the first reading.
+  std::optional<double> start_s(const StepRow& step) const;
+  /// A node counts once, in however many steps.
+  std::size_t node_count() const;
   /// As a fraction of the total.
   std::optional<double> share_of(std::optional<double> joules) const;
 };
 
 std::string_view name_of(Verdict verdict);
+
+/// When any of them was measured.
+Intervals covered_by(const std::vector<NodeRow>& nodes);
+
+/// Empty if it is not there.
+std::string property_of(const Properties& properties, const std::string& key);
 
 }  // namespace wattline

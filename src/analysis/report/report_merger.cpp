@@ -29,7 +29,12 @@ void add_if_both(std::optional<double>& sum, bool sum_has_energy, std::optional<
 }
 
 void add_joules(JoulesByMeter& sum, const JoulesByMeter& more) {
-  for (const auto& [meter, joules] : more) sum[meter] += joules;
+  // Nodes mostly have the same meters, so the hint mostly holds.
+  auto next = sum.begin();
+  for (const auto& [meter, joules] : more) {
+    if (next == sum.end() || next->first != meter) next = sum.try_emplace(meter).first;
+    (next++)->second += joules;
+  }
 }
 
 template <typename Row>
@@ -55,25 +60,6 @@ void add_region(RegionRow& sum, const RegionRow& more) {
   add_joules(sum.subtotals, more.subtotals);
 }
 
-Report without_energy(Report report) {
-  report.covered.clear();
-  report.energy_j.reset();
-  report.origin.reset();
-  report.above_idle_j.reset();
-  report.unattributed_j.reset();
-  for (MeterRow& meter : report.meters) {
-    meter.counted = false;
-    meter.unattributed_j.reset();
-    if (meter.left_out_because.empty())
-      meter.left_out_because = "modelled energy is never added to measured energy";
-  }
-  for (RegionRow& region : report.regions) {
-    region = {.name = region.name, .kind = region.kind, .calls = region.calls, .time_s = region.time_s};
-  }
-  for (RankRow& rank : report.ranks) rank.forget_energy();
-  return report;
-}
-
 /// A warning that several nodes share is given once, with their names.
 Warnings by_message(const std::vector<std::pair<std::string, Warning>>& warnings, bool name_nodes) {
   Warnings distinct;
@@ -85,7 +71,8 @@ Warnings by_message(const std::vector<std::pair<std::string, Warning>>& warnings
       distinct.push_back(warning);
       nodes.emplace_back();
     }
-    if (name_nodes && !node.empty()) nodes[position->second].push_back(node);
+    std::vector<std::string>& names = nodes[position->second];
+    if (name_nodes && !node.empty() && (names.empty() || names.back() != node)) names.push_back(node);
   }
   for (std::size_t i = 0; i < distinct.size(); ++i) {
     if (!nodes[i].empty())
@@ -138,8 +125,30 @@ void note_whole(Report& report) {
 
 }  // namespace
 
+Report without_energy(Report report, const std::string& reason) {
+  report.covered.clear();
+  report.energy_j.reset();
+  report.origin.reset();
+  report.above_idle_j.reset();
+  report.unattributed_j.reset();
+  for (MeterRow& meter : report.meters) {
+    meter.counted = false;
+    meter.unattributed_j.reset();
+    if (meter.left_out_because.empty()) meter.left_out_because = reason;
+  }
+  for (RegionRow& region : report.regions) {
+    region = {.name = region.name, .kind = region.kind, .calls = region.calls, .time_s = region.time_s};
+  }
+  report.groups.clear();
+  for (NodeRow& node : report.nodes) {
+    node.energy_j.reset();
+    node.covered.clear();
+  }
+  for (RankRow& rank : report.ranks) rank.forget_energy();
+  return report;
+}
+
 void ReportMerger::Sum::add(Report other) {
-  report.covered = united(report.covered, other.covered);
   add_if_both(report.above_idle_j, report.energy_j.has_value(), other.above_idle_j,
               other.energy_j.has_value());
   append(report.groups, other.groups);
@@ -163,8 +172,11 @@ void ReportMerger::Sum::add(Report other) {
 }
 
 void ReportMerger::add(Report node) {
-  const std::string name = node.nodes.empty() ? "" : node.nodes.front().provenance.node;
-  for (Warning& warning : node.warnings) warnings_.emplace_back(name, std::move(warning));
+  NodeRow& row = node.nodes.at(0);
+  row.energy_j = node.energy_j;
+  row.covered = std::move(node.covered);
+  row.complete = node.complete;
+  for (Warning& warning : node.warnings) warnings_.emplace_back(row.provenance.node, std::move(warning));
   Sum& sum = node.origin == Origin::modelled ? modelled_ : others_;
   sum.add(std::move(node));
 }
@@ -180,18 +192,20 @@ Report ReportMerger::finish() && {
         "", Warning{"mixed-origins",
                     formatted("the total leaves out {} with modelled energy, which is never added "
                               "to measured energy",
-                              counted_noun(modelled_.report.nodes.size(), "node"))});
-    modelled_.report = without_energy(std::move(modelled_.report));
+                              counted_noun(modelled_.report.node_count(), "node"))});
+    modelled_.report =
+        without_energy(std::move(modelled_.report), "modelled energy is never added to measured energy");
   }
   others_.add(std::move(modelled_.report));
 
   Report report = std::move(others_.report);
+  report.covered = covered_by(report.nodes);
   report.groups = joined_groups(report, others_.region_rows);
   std::ranges::sort(report.regions, [](const RegionRow& a, const RegionRow& b) {
     return std::tie(b.energy_j, b.time_s, a.name, a.kind) < std::tie(a.energy_j, a.time_s, b.name, b.kind);
   });
   std::ranges::stable_sort(report.ranks, {}, &RankRow::rank);
-  report.warnings = by_message(warnings_, report.nodes.size() > 1);
+  report.warnings = by_message(warnings_, report.node_count() > 1);
   note_whole(report);
   return report;
 }

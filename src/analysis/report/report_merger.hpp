@@ -11,6 +11,9 @@ namespace wattline {
 /// Name and kind to position in `Report::regions`.
 using RegionRows = std::map<std::pair<std::string, ActivityKind>, std::size_t>;
 
+/// The same rows with their meters shown apart, for `reason`, and with no joules in the ledger.
+Report without_energy(Report report, const std::string& reason);
+
 /// Adds up the reports of single nodes, one at a time.
 class ReportMerger {
  public:

@@ -73,8 +73,21 @@ class ChildFinder {
 }  // namespace
 
 bool descends_from(pid_t process, pid_t ancestor) {
-  while (process > 0 && process != ancestor) process = status_of(process).value_or(ProcessStatus{}).parent;
+  while (process > 0 && process != ancestor) process = parent_of(process);
   return process == ancestor;
+}
+
+pid_t parent_of(pid_t process) {
+  return status_of(process).value_or(ProcessStatus{}).parent;
+}
+
+void visit_process_tree(pid_t root, const std::function<bool(pid_t)>& visit) {
+  ChildFinder finder;
+  for (std::vector<pid_t> waiting{root}; !waiting.empty();) {
+    const pid_t process = waiting.back();
+    waiting.pop_back();
+    if (visit(process)) std::ranges::copy(finder.children_of(process), std::back_inserter(waiting));
+  }
 }
 
 ProcessTree::ProcessTree(pid_t root) : root_status_(formatted("/proc/{}/stat", root)) {

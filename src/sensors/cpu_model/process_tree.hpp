@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <ctime>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,12 @@ namespace wattline {
 
 /// Whether `ancestor` is above `process` in the process tree, or is that process.
 bool descends_from(pid_t process, pid_t ancestor);
+
+/// Zero for a process that is gone.
+pid_t parent_of(pid_t process);
+
+/// Visits `root`, and the children of each process for which `visit` is true.
+void visit_process_tree(pid_t root, const std::function<bool(pid_t)>& visit);
 
 /// The CPU time of a process and its descendants, live and reaped, from their CPU clocks and /proc. It needs
 /// no permission, but a new process shows only at the next walk of the tree.

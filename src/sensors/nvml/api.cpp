@@ -12,7 +12,7 @@ std::string Api::describe(Status status) const {
 }
 
 Api load_api() {
-  const SharedLibrary library("libnvidia-ml.so.1");
+  const SharedLibrary library(library_name);
   if (!library) throw Error(library.error());
   Api api;
   library.bind(api.init.address, {"nvmlInit_v2", "nvmlInit"});

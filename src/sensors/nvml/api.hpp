@@ -9,6 +9,8 @@
 
 namespace wattline::nvml {
 
+inline constexpr const char* library_name = "libnvidia-ml.so.1";
+
 struct OpaqueDevice;
 using Handle = OpaqueDevice*;
 

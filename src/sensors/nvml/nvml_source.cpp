@@ -94,7 +94,7 @@ void discover_nvml(const DiscoveryOptions& options, NodeSensors& node) {
     }
     // A GPU that is closed to wattline is closed to the job too, so the total does not lack it.
     node.inventory.absent.push_back({source_name::nvml,
-                                     formatted("cannot open GPU {}: {}", index, api.describe(status)),
+                                     formatted("{} {}: {}", cannot_open_gpu, index, api.describe(status)),
                                      remedy_for(status), !is_denied(status)});
   }
   nvml::place_on_modules(cards, node.inventory, options.sysroot);

@@ -10,6 +10,9 @@ namespace wattline {
 /// The exclusion of a GPU that the job's control group withholds.
 inline constexpr std::string_view closed_to_job = "not open to this job";
 
+/// The same, for the module around such a GPU.
+inline constexpr std::string_view gpu_closed_to_job = "its GPU is not open to this job";
+
 inline constexpr std::string_view overlap_lead = "overlaps ";
 
 /// Keeps a meter whose joules another one has out of the total. An exclusion also keeps out every meter above
