@@ -1,0 +1,2 @@
+add_executable(jobs_benchmark jobs_benchmark.cpp)
+target_link_libraries(jobs_benchmark PRIVATE benchmark_support wattline_app)
