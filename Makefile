@@ -1,7 +1,7 @@
 # Front door to the CMake presets. Each target installs what it lacks first.
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all run test benchmarks lint format sanitize clean
+.PHONY: all run test benchmarks lint format sanitize fuzz clean
 
 # Extra configure flags, such as CMAKE_FLAGS=-DWATTLINE_WERROR=ON.
 CMAKE_FLAGS ?=
@@ -38,13 +38,22 @@ format:
 	scripts/lint --fix
 
 sanitize:
-	@scripts/install-deps build test
+	@scripts/install-deps build test fuzz
 	@$(CONFIGURE) asan >/dev/null
 	@cmake --build --preset asan
 	ctest --preset asan
 	@$(CONFIGURE) tsan >/dev/null
 	@cmake --build --preset tsan --target wire_tests
 	ctest --preset tsan --label-regex '^wire$$'
+
+# Each target in turn, such as: make fuzz FUZZ_SECONDS=60 FUZZ_TARGETS=traces
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= logs traces runs values
+fuzz:
+	@scripts/install-deps build test fuzz
+	@$(CONFIGURE) asan >/dev/null
+	@cmake --build --preset asan --target wattline_fuzz
+	scripts/fuzz $(FUZZ_SECONDS) build-asan/tests/bin/wattline_fuzz $(FUZZ_TARGETS)
 
 clean:
 	rm -rf build build-asan build-tsan

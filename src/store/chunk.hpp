@@ -68,6 +68,7 @@ class ChunkFile {
   /// Throws `MalformedChunk` if the payload cannot be unpacked.
   std::string payload(const ChunkLocation& chunk) const;
 
+  const std::filesystem::path& path() const { return path_; }
   bool starts_with_chunk() const;
   std::uint64_t damaged_bytes() const { return damaged_bytes_; }
 

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/error.hpp"
 #include "model/read_ahead.hpp"
 #include "store/bytes.hpp"
 
@@ -181,7 +182,12 @@ class StoredEvents final : public EventSource {
 
   void replay(const EventSink& sink) const override {
     Merger merger(*file_, index_, by_time_);
-    read_ahead([&](std::vector<Event>& batch) { merger.fill(batch); }, sink);
+    try {
+      read_ahead([&](std::vector<Event>& batch) { merger.fill(batch); }, sink);
+    } catch (const MalformedChunk& error) {
+      throw Error::in_file(file_->path().string(), error.what(),
+                           "report the other node files, or record again");
+    }
   }
 
  private:

@@ -9,16 +9,16 @@
 namespace wattline::formats {
 namespace {
 
-/// PyTorch's categories, those before version 1.12 in capitals.
+/// PyTorch's categories, with those of its early versions.
 constexpr auto device_work =
-    std::to_array<std::string_view>({"kernel", "gpu_memcpy", "gpu_memset", "Kernel", "Memcpy", "Memset"});
+    std::to_array<std::string_view>({"kernel", "gpu_memcpy", "gpu_memset", "memcpy", "memset"});
 /// Drawn on a device's rows, but no work: a host range repeated over its kernels, waits, and the profiler's
 /// own.
 constexpr auto no_work = std::to_array<std::string_view>(
     {"gpu_user_annotation", "cuda_sync", "cuda_profiler_range", "cuda_event", "overhead"});
 
 bool is_among(const auto& categories, std::string_view category) {
-  return std::ranges::find(categories, category) != categories.end();
+  return std::ranges::find(categories, to_lower(trim(category))) != categories.end();
 }
 
 /// The number in "/device:GPU:1", which is TensorFlow's and JAX's name for a GPU, or in rocprof's "GPU1".

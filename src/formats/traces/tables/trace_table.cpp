@@ -94,7 +94,9 @@ class TraceTableReader {
         return start_table(std::move(header));
     }
     if (columns_ && has_number)
-      table_.skip_row("the row has no usable name and times", "export the trace again");
+      table_.skip_row(table_.cell(columns_->name).empty() ? "the row has no name"
+                                                          : "the row has no usable times, or too many cells",
+                      "export the trace again");
   }
 
   bool read_row(const TraceColumns& columns) {
