@@ -1,7 +1,8 @@
 # One program with all fuzz targets. It drives the sanitizer build's own objects, so it needs no build of its own:
 # GCC marks the parsers' blocks, and coverage.cpp counts them for libFuzzer.
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL
-  main.cpp coverage.cpp files_target.cpp runs_target.cpp values_target.cpp ../sensors/gpu_metrics_tables.cpp)
+  main.cpp coverage.cpp mutator.cpp files_target.cpp runs_target.cpp values_target.cpp
+  ../sensors/gpu_metrics_tables.cpp)
 target_link_libraries(fuzz_targets PUBLIC test_support wattline_app wattline_render wattline_wire)
 
 add_library(coverage_default STATIC EXCLUDE_FROM_ALL coverage_default.cpp)
