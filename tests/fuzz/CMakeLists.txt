@@ -23,7 +23,7 @@ target_link_libraries(wattline_base PUBLIC coverage_default)
 target_compile_options(wattline_formats PRIVATE ${marks})
 target_compile_options(wattline_store PRIVATE ${marks})
 set_source_files_properties(values_target.cpp PROPERTIES COMPILE_OPTIONS ${marks})
-foreach(parser base/text base/time sensors/amd/gpu_metrics sensors/visibility)
+foreach(parser base/text base/time sensors/amd/gpu_metrics sensors/visibility record/launchers/launch_line)
   string(REGEX MATCH "^[a-z]+" folder ${parser})
   set_source_files_properties(${PROJECT_SOURCE_DIR}/src/${parser}.cpp TARGET_DIRECTORY wattline_${folder}
     PROPERTIES COMPILE_OPTIONS ${marks})

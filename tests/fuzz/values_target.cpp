@@ -5,6 +5,8 @@
 #include "formats/table/numbers.hpp"
 #include "formats/text/units.hpp"
 #include "fuzz/targets.hpp"
+#include "record/launchers/launch_line.hpp"
+#include "record/tracing/containers.hpp"
 #include "sensors/amd/gpu_metrics.hpp"
 #include "sensors/gpu_metrics_tables.hpp"
 #include "sensors/visibility.hpp"
@@ -47,6 +49,16 @@ void parse_visible_devices(std::string_view list) {
                                     {.id = "b", .vendor = amd_vendor, .uuid = "GPU-b2", .index = 0}};
   for (const char* variable : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"})
     visible_devices(devices, {{variable, std::string(list)}});
+}
+
+void parse_command(std::string_view text) {
+  Words line;
+  for (const std::string_view word : split(text, ' ')) line.emplace_back(word);
+  container_started_by(line);
+  if (!is_launcher(line.front())) return;
+  with_prefix(line, read_launch_line(line, [](const std::string& word) { return word == "app"; }),
+              {"record"});
+  may_leave_this_node(line, {});
 }
 
 /// Uses what the reader vouches for, as the recorder does.
@@ -103,6 +115,8 @@ const std::vector<Parser>& parsers() {
       {parse_gpu_metrics,
        {test::gpu_metrics_table(3), test::gpu_metrics_table(6), test::gpu_metrics_table(9)}},
       {parse_visible_devices, {"0,GPU-a1,MIG-GPU-a1/1/0,-1"}},
+      {parse_command,
+       {"srun -N2 -n 4 --nodelist=n[1-2] -- app", "mpirun -np 2 -x A app : --mca a b -n 1 app x"}},
       {parse_ring, {ring_seed()}}};
   return all;
 }
