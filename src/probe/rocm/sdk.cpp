@@ -34,7 +34,7 @@ bool fits(std::uint32_t version) {
 
 }  // namespace
 
-Sdk sdk{};
+constinit Sdk sdk{};
 
 bool find_sdk(std::uint32_t version) {
   return fits(version) && find(sdk.create_context, "rocprofiler_create_context") &&

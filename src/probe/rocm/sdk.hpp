@@ -20,7 +20,7 @@ struct Sdk {
 };
 
 /// Filled by `find_sdk`.
-extern Sdk sdk;
+extern constinit Sdk sdk;
 
 /// `version` is the SDK's own. If it cannot be used, the report is told why.
 bool find_sdk(std::uint32_t version);
