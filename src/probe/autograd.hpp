@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 
 #include <array>
-#include <string_view>
+#include <cstring>
 
 #include "probe/services.hpp"
 
@@ -13,7 +13,7 @@ namespace wattline::probe {
 /// Call it before a thread's first launch.
 inline void note_if_autograd_thread() {
   std::array<char, 17> name{};
-  if (::prctl(PR_GET_NAME, name.data()) == 0 && std::string_view(name.data()).starts_with("pt_autograd_"))
+  if (::prctl(PR_GET_NAME, name.data()) == 0 && std::strstr(name.data(), "pt_autograd_") == name.data())
     services()->tell(wire::Fact::serves_main_thread, 1);
 }
 
