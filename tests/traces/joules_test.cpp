@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/files.hpp"
 #include "base/formatted.hpp"
+#include "base/text.hpp"
 #include "formats/imported.hpp"
 #include "store/node_encoder.hpp"
 #include "store/run_folder.hpp"
@@ -133,6 +135,15 @@ TEST_F(TraceJoules, KernelsShareTheirDeviceAndCountTowardsTheirLaunchers) {
     EXPECT_EQ(region_figure(report, "step", "calls"), 1);
     EXPECT_EQ(row_of(report, "relu").at("kind"), "kernel");
   }
+}
+
+TEST_F(TraceJoules, TheBackwardPassCountsTowardsTheMainThreadsRange) {
+  const std::string trace = scratch.write("trace", R"([
+    {"ph":"X","cat":"cpu_op","name":"autograd::engine::evaluate_function: Mm","pid":9,"tid":12,"ts":1767225601100000,"dur":900},
+    {"ph":"X","cat":"cuda_runtime","name":"launch","pid":9,"tid":12,"ts":1767225601100100,"dur":9,"args":{"correlation":5}},
+    {"ph":"X","cat":"user_annotation","name":"backward","pid":9,"tid":9,"ts":1767225601000000,"dur":500000},
+    {"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":1767225602000000,"dur":4000000,"args":{"correlation":5}}])");
+  EXPECT_NEAR(region_figure(report_of({trace, log(1), utc}), "backward"), 400, 0.1);
 }
 
 TEST_F(TraceJoules, ATraceAloneGivesTimesAndNoEnergy) {
@@ -269,6 +280,23 @@ TEST_F(RealTraces, AllOfAlexNetsKernelsCountTowardsItsOutermostRange) {
       report_of({file("traces/pytorch/alexnet.json.gz"), scratch.write("log", table), "--method=integrate"});
   EXPECT_NEAR(kernels_sum(report, "energy_j"), 250 * 66141e-6, 1e-3);
   EXPECT_NEAR(region_figure(report, "[param|cuda]"), 250 * 66141e-6, 1e-3);
+}
+
+TEST_F(RealTraces, BurstsAsKernelsAreFittedToWhatTheExternalMeterSaw) {
+  const auto folder = real_data("metered/a100-square");
+  if (!folder) GTEST_SKIP() << "WATTLINE_TEST_DATA has no metered recordings";
+  const std::string regions = read_file(*folder / "regions.csv").value_or("");
+  std::string trace = "Start (s),Duration (s),Device,Strm,Name\n";
+  for (const std::string_view row : split(regions, '\n')) {
+    const auto cells = split(row, ',');
+    if (cells.front() != "load") continue;
+    const double length = parse_double(cells[2]).value_or(0) - parse_double(cells[1]).value_or(0);
+    trace += formatted("{},{:.6f},A100 (0),7,burst\n", cells[1], length);
+  }
+  const json report =
+      report_of({scratch.write("trace", trace), *folder / "nvidia-smi.csv", "--utc-offset=+01:00"});
+  EXPECT_NEAR(region_figure(report, "burst"), 722.9, 722.9 * 0.02);
+  EXPECT_EQ(row_of(report, "burst").at("verdict"), "fitted");
 }
 
 #ifdef WATTLINE_HAS_OTF2

@@ -87,12 +87,11 @@ void warn_of_unlinked(const std::vector<Trace>& traces, const std::vector<Launch
                  kernels - linked, kernels)});
 }
 
-/// A profiler may be on for a few steps of a long run, and the time outside them is not idle. A trace that a
-/// program wrote by itself is more like a table of regions.
+/// PyTorch's profiler is on for a few steps of a long run, and says when. The time outside is not idle.
 void bound_traced_time(const std::vector<Trace>& traces, Recording& recording) {
   std::vector<Interval> extents;
   for (const Trace& trace : traces) {
-    if (trace.tool == "Chrome") return;
+    if (!trace.window) return;
     extents.push_back(extent_of(trace).value_or(Interval{}));
   }
   std::ranges::sort(extents, {}, &Interval::start);
@@ -104,7 +103,7 @@ void bound_traced_time(const std::vector<Trace>& traces, Recording& recording) {
   }
   recording.timeline.traced_from = extents.front().start;
   recording.timeline.traced_until = until;
-  if (between > 0 && traces.front().window) {
+  if (between > 0) {
     recording.warnings.push_back(
         {"untraced-time",
          formatted("the {} between the traces count as time in which nothing ran, which skews "
