@@ -1,4 +1,4 @@
-// Prints the nanoseconds that the probe adds to three kinds of call. The baseline is the same function of the
+// Prints the nanoseconds that the probe adds to four kinds of call. The baseline is the same function of the
 // library, called by its address in the same process.
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -28,10 +28,16 @@ static double poll_ns(Functions functions, int calls) {
   return (now_ns() - start) / calls;
 }
 
-// After a pause, a few calls are no flood, and each is written by itself.
-static double sparse_poll_ns(Functions functions, int calls) {
+// A millisecond without calls lets the probe's pages leave the caches and the TLB.
+static double cold_poll_ns(Functions functions, int calls) {
   for (const double start = now_ns(); now_ns() < start + 1e6;) {
   }
+  return poll_ns(functions, calls);
+}
+
+// The few calls that follow are no flood, and each is written by itself.
+static double sparse_poll_ns(Functions functions, int calls) {
+  cold_poll_ns(functions, 1);
   return poll_ns(functions, calls);
 }
 
@@ -63,6 +69,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   const double flooded = added_ns(poll_ns, flood);
   const double single = added_ns(sparse_poll_ns, sparse);
-  printf("%f %f %f", flooded, single, added_ns(exchange_ns, flood));
+  const double exchanged = added_ns(exchange_ns, flood);
+  printf("%f %f %f %f", flooded, single, exchanged, added_ns(cold_poll_ns, 1));
   return MPI_Finalize();
 }

@@ -2,10 +2,10 @@
 // pairs.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "base/files.hpp"
 #include "base/formatted.hpp"
@@ -31,8 +31,7 @@ std::string record_words() {
   return shell_quoted(WATTLINE_COMMAND) + " record --force -o run -- ";
 }
 
-/// Gives the nanoseconds that are added to a call which is written by itself.
-double time_calls(Scorecard& card, const fs::path& folder) {
+void time_calls(Scorecard& card, const fs::path& folder) {
   const std::string output =
       output_of(folder, "mpirun.openmpi -n 1 " + record_words() + shell_quoted(WATTLINE_CALL_COST));
   const auto added = split(output, ' ');
@@ -40,7 +39,8 @@ double time_calls(Scorecard& card, const fs::path& folder) {
   card.at_most("added to an MPI_Iprobe that is written by itself", parse_double(added.at(1)).value(), 100,
                "ns");
   card.at_most("added to an MPI_Sendrecv, with 12 arguments", parse_double(added.at(2)).value(), 100, "ns");
-  return parse_double(added[1]).value();
+  card.figure("added to the first call after a millisecond without any", parse_double(added.at(3)).value(),
+              "ns");
 }
 
 void time_process_start(Scorecard& card) {
@@ -62,52 +62,51 @@ double gromacs_ns_per_day(const fs::path& folder, bool recorded) {
       .value();
 }
 
-/// The share of the ranks' time that the last recording's calls have cost, at `call_ns` each.
-double wrappers_share(const fs::path& folder, double call_ns, double ns_per_day) {
+/// Of each rank, in a recorded run.
+double gromacs_calls_a_second(const fs::path& folder) {
+  const double seconds = steps * 2e-6 / gromacs_ns_per_day(folder, true) * 86400;
   const auto report =
       nlohmann::json::parse(output_of(folder, shell_quoted(WATTLINE_COMMAND) + " report run --json"));
   double calls = 0;
   for (const auto& row : report["regions"]) calls += row["calls"].get<double>();
-  const double seconds = steps * 2e-6 / ns_per_day * 86400;
-  return calls / 2 * call_ns * 1e-9 / seconds;
+  return calls / 2 / seconds;
 }
 
-void time_gromacs(Scorecard& card, const fs::path& folder, int pairs, double call_ns) {
+void time_gromacs(Scorecard& card, const fs::path& folder, int pairs) {
   output_of(folder, test::water_box_script(2, steps));
-  const double first_speed = gromacs_ns_per_day(folder, true);
-  card.figure("GROMACS's time in the wrappers, from its count of calls",
-              100 * wrappers_share(folder, call_ns, first_speed), "%");
+  card.figure("GROMACS's MPI calls, of each rank", gromacs_calls_a_second(folder), "a second");
   std::vector<double> slowdowns;
   for (int pair = 0; pair < pairs; ++pair) {
     // The order alternates, so that drift favours neither.
     const bool recorded_first = pair % 2 == 1;
     const double first = gromacs_ns_per_day(folder, recorded_first);
     const double second = gromacs_ns_per_day(folder, !recorded_first);
-    slowdowns.push_back(100 * std::log(recorded_first ? second / first : first / second));
+    slowdowns.push_back(100 * ((recorded_first ? second / first : first / second) - 1));
   }
-  const double mean = std::reduce(slowdowns.begin(), slowdowns.end()) / pairs;
-  double squares = 0;
-  for (const double slowdown : slowdowns) squares += (slowdown - mean) * (slowdown - mean);
-  // Student's t at 95%, to within 1% from ten pairs on.
-  const double margin = (1.96 + 2.6 / (pairs - 1)) * std::sqrt(squares / (pairs - 1) / pairs);
-  card.figure(formatted("GROMACS's slowdown, mean of {} pairs", pairs), mean, "%");
-  card.figure("its 95% interval, from", mean - margin, "%");
-  if (mean - margin < 1 && mean + margin > 1) {
-    card.figure("to (these runs cannot decide the target of 1%)", mean + margin, "%");
+  // Another process can slow one run severalfold, so this is the median, with its interval from the sign
+  // test.
+  std::ranges::sort(slowdowns);
+  const auto outside = static_cast<std::size_t>(std::max(0.0, pairs / 2.0 - 0.98 * std::sqrt(pairs) - 0.5));
+  const double low = slowdowns[outside];
+  const double high = slowdowns[slowdowns.size() - 1 - outside];
+  card.figure(formatted("GROMACS's slowdown, median of {} pairs", pairs), median(slowdowns), "%");
+  card.figure("its 95% interval, from", low, "%");
+  if (low > 1 || (high <= 1 && high - low <= 2)) {
+    card.at_most("to", high, 1, "%");
   } else {
-    card.at_most("to", mean + margin, 1, "%");
+    card.figure("to (too wide to decide the target of 1%)", high, "%");
   }
 }
 
 int compare(const fs::path& folder, int pairs) {
   for (const auto& [name, value] : test::local_mpi_environment()) ::setenv(name.c_str(), value.c_str(), 1);
   Scorecard card("MPI");
-  const double call_ns = time_calls(card, folder);
+  time_calls(card, folder);
   time_process_start(card);
   if (output_of(folder, "command -v gmx_mpi || true").empty()) {
     write_all(STDOUT_FILENO, "  GROMACS is skipped: gmx_mpi is not installed\n");
-  } else if (pairs > 1) {
-    time_gromacs(card, folder, pairs, call_ns);
+  } else if (pairs >= 6) {
+    time_gromacs(card, folder, pairs);
   }
   return card.exit_status();
 }
