@@ -128,12 +128,16 @@ class MeterInspector {
 
   void note_counted(const Meter& meter, const MeterEnergy& energy) {
     constexpr Nanos refreshes_needed = 3;
+    // From its first reading to its last, a counter is out by one refresh, however seldom it was read.
+    const bool ends_on_readings =
+        !recording_.start && window_ == all_time && energy.channel->quantity == Quantity::energy;
+    const Nanos detail = ends_on_readings ? energy.channel->model.update_period.value_or(energy.resolution)
+                                          : energy.resolution;
     if (meter.origin == Origin::modelled) {
       warn("modelled-energy",
            "no sensor could be read, so energy is modelled from CPU time, not measured; "
            "'wattline sensors' says why");
-    } else if (recording_.timed &&
-               total_length(energy.energy.curve.covered()) / refreshes_needed < energy.resolution) {
+    } else if (recording_.timed && total_length(energy.energy.curve.covered()) / refreshes_needed < detail) {
       warn(
           "too-short-for-sensor",
           "{} shows no detail finer than {}, so its energy over so short a time is rough; measure for longer",

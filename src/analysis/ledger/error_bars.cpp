@@ -49,6 +49,7 @@ ErrorBars::ErrorBars(const NodeMeters& node, const FirstPass& first, const Sourc
     const std::optional<SourceFit>& fitted = fits.by_source[index];
     Limits& limits =
         limits_.emplace_back(Limits{.blur_s = std::max(source.resolution_s, fitted ? fitted->blur_s() : 0)});
+    if (first.attribution.activities.empty()) continue;
     std::vector<double> levels = power_levels(source);
     if (levels.empty()) continue;
 
