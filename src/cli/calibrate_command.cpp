@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/table_flags.hpp"
 #include "render/calibrate_json.hpp"
 #include "render/calibrate_terminal.hpp"
 
@@ -28,10 +29,13 @@ struct CalibrateFlags {
   Flag sysroot;
   Flag keep_run;
   Flag output;
+  TableFlags table;
   bool json = false;
 
   NamedFlags for_files() const {
-    return {{"--regions", regions}, {"--utc-offset", utc_offset}, {"--column", column}};
+    NamedFlags named{{"--regions", regions}, {"--utc-offset", utc_offset}, {"--column", column}};
+    for (const auto& [name, value] : table) named.emplace_back(name.c_str(), value);
+    return named;
   }
   NamedFlags for_devices() const {
     return {{"--device", device}, {"--duration", duration}, {"--sysroot", sysroot}, {"--keep-run", keep_run}};
@@ -55,6 +59,7 @@ Nanos duration_within(const char* flag, const std::string& text, Nanos least, Na
 CalibrationResult calibrate_file(const std::string& input, const CalibrateFlags& flags) {
   refuse(flags.for_devices(), "is for calibrating a live device", "leave out it or the file");
   ImportOptions import{.column = flags.column};
+  apply_table_flags(flags.table, import);
   if (flags.utc_offset) import.utc_offset = utc_offset_of(*flags.utc_offset);
   if (flags.interval) import.interval = positive_duration("--interval", *flags.interval);
   return calibrate_from(input, flags.regions, import);
@@ -119,6 +124,7 @@ Command add_calibrate_command(CLI::App& app) {
   option("--interval", flags->interval, "TIME",
          "Time between the rows of a log that has no times, or between reads of a device (2ms)");
   command->add_flag("--json", flags->json, "Print one JSON document");
+  add_table_flags(*command, flags->table);
   return {command, [flags] { return run(*flags); }};
 }
 

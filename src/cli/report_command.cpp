@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/table_flags.hpp"
 #include "cli/timeline_flags.hpp"
 #include "render/report_json.hpp"
 #include "render/report_terminal.hpp"
@@ -27,6 +28,7 @@ struct ReportFlags {
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::optional<std::string> calibration;
+  TableFlags table;
   std::string method = "auto";
   std::size_t top = ReportView{}.most_rows;
   bool json = false;
@@ -45,6 +47,8 @@ ReportRequest request_of(const ReportFlags& flags) {
   ReportRequest request{.inputs = {flags.inputs.begin(), flags.inputs.end()}};
   flags.timeline.apply_to(request);
   request.import.column = flags.column;
+  apply_table_flags(flags.table, request.import);
+  request.import.log.totals_only = flags.inputs.size() == 1 && !request.regions && !flags.from && !flags.to;
   if (flags.method != "auto") request.method = flags.method == "fit" ? Method::fit : Method::integrate;
   if (flags.interval) request.import.interval = positive_duration("--interval", *flags.interval);
   if (flags.utc_offset) request.import.utc_offset = utc_offset_of(*flags.utc_offset);
@@ -67,6 +71,7 @@ ReportView view_of(const ReportFlags& flags) {
   repeat("--to", flags.to);
   repeat("--calibration", flags.calibration);
   if (flags.method != "auto") repeat("--method", flags.method);
+  for (const auto& [flag, value] : flags.table) repeat(flag.c_str(), value);
   return view;
 }
 
@@ -75,9 +80,7 @@ ReportView view_of(const ReportFlags& flags) {
 Command add_report_command(CLI::App& app) {
   const auto flags = std::make_shared<ReportFlags>();
   CLI::App* command = app.add_subcommand("report", "Show where the joules of a run, trace or power log went");
-  command
-      ->add_option("input", flags->inputs,
-                   "A run folder, an OTF2 archive, or nvidia-smi logs and power tables")
+  command->add_option("input", flags->inputs, "A run folder, or power logs and traces; - is standard input")
       ->required()
       ->type_name("RUN|FILE");
   flags->timeline.add_to(*command);
@@ -101,6 +104,7 @@ Command add_report_command(CLI::App& app) {
       ->type_name("N")
       ->capture_default_str();
   command->add_flag("--json", flags->json, "Print one JSON document");
+  add_table_flags(*command, flags->table);
 
   return {command, [flags] {
             const Report report = make_report(request_of(*flags));

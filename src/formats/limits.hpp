@@ -11,6 +11,8 @@ namespace wattline::formats::limits {
 inline constexpr std::size_t longest_line = std::size_t{1} << 20U;
 /// Levels of arrays and objects in JSON.
 inline constexpr std::size_t deepest_nesting = 128;
+/// Bytes in one outermost object of a power log in JSON.
+inline constexpr std::size_t largest_log_object = std::size_t{64} << 20U;
 /// Bytes that a compressed input may unpack to.
 inline constexpr std::uint64_t most_unpacked_bytes = std::uint64_t{1} << 40U;
 /// Beyond `freely_unpacked_bytes`, an input may be at most this many times its compressed size.

@@ -12,28 +12,36 @@ namespace {
 
 constexpr std::size_t sample_bytes = 4096;
 
+/// A tool's output that no importer took, since it lacks power or is not meant for programs.
 struct Signature {
   std::string_view text;
-  std::string_view tool;
+  std::string_view cause;
+  std::string_view remedy;
 };
 
-constexpr std::array<Signature, 11> other_tools{{{"#Entity", "dcgmi dmon"},
-                                                 {"# Entity", "dcgmi dmon"},
-                                                 {"# gpu ", "nvidia-smi dmon"},
-                                                 {"NVSMI LOG", "nvidia-smi -q"},
-                                                 {"| NVIDIA-SMI", "nvidia-smi without --query-gpu"},
-                                                 {"Performance counter stats", "perf stat"},
-                                                 {"power/energy-", "perf stat"},
-                                                 {"PkgWatt", "turbostat"},
-                                                 {"Bzy_MHz", "turbostat"},
-                                                 {"ROCm System Management", "rocm-smi"},
-                                                 {"timestamp gpu_", "PMT"}}};
+constexpr std::string_view query_gpu =
+    "log nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv --loop-ms=100";
+constexpr std::string_view perf_events = "run perf stat -a -e power/energy-pkg/,power/energy-ram/";
+constexpr std::string_view amd_metric = "log amd-smi metric --power --energy --csv --watch 1";
 
-bool is_json(std::string_view text) {
-  if (!text.starts_with('{') && !text.starts_with('[')) return false;
-  text = trim(text.substr(1));
-  return text.empty() || contains("{[\"]}", text.substr(0, 1));
-}
+constexpr std::array<Signature, 12> other_tools{
+    {{"NVSMI LOG", "is the output of nvidia-smi -q, which cannot be read", query_gpu},
+     {"| NVIDIA-SMI", "is the output of nvidia-smi without --query-gpu, which cannot be read", query_gpu},
+     {"# gpu ", "is the output of nvidia-smi dmon or pmon, with no power column",
+      "run nvidia-smi dmon -s p -o DT"},
+     {"#YYYYMMDD", "is the output of nvidia-smi dmon or pmon, with no power column",
+      "run nvidia-smi dmon -s p -o DT"},
+     {"Performance counter stats", "is the output of perf stat, with no energy event", perf_events},
+     {"\"counter-value\"", "is the output of perf stat, with no energy event", perf_events},
+     {"counts unit events", "is the output of perf stat, with no energy event", perf_events},
+     {"Bzy_MHz", "is the output of turbostat, with no PkgWatt column",
+      "run it as root, and show that column"},
+     {"ROCm System Management", "is rocm-smi's overview, or has no power",
+      "log rocm-smi --showpower --csv, and print the date before each call"},
+     {"SOCKET_POWER:", "is amd-smi's text for people, which cannot be read", amd_metric},
+     {"slowdown_hotspot_temperature", "is the output of amd-smi static, whose socket_power is a limit",
+      amd_metric},
+     {"device,GPU", "is the output of rocm-smi, with no power column", "add --showpower"}}};
 
 bool is_regions_header(const Header& header) {
   return header.find({"name"}) && header.find({"start"}) && header.find({"end"});
@@ -46,11 +54,24 @@ bool is_nvidia_header(const Header& header) {
 
 }  // namespace
 
+bool is_json(std::string_view text) {
+  text = trim(text);
+  if (!text.starts_with('{') && !text.starts_with('[')) return false;
+  text = trim(text.substr(1));
+  return text.empty() || contains("{[\"]}", text.substr(0, 1));
+}
+
 void refuse_unless_text(const LineReader& lines, std::string_view remedy) {
   if (trim(lines.head()).empty()) throw Error::in_file(lines.file(), "is empty", remedy);
   const auto sample = trim(lines.head()).substr(0, sample_bytes);
   if (sample.starts_with("PK\x03\x04")) {
     throw Error::in_file(lines.file(), "is a zip archive or a spreadsheet", "unpack it, or save it as CSV");
+  }
+  if (sample.starts_with("\xfd"
+                         "7zXZ") ||
+      (sample.starts_with("BZh") && contains(sample.substr(0, 10), "1AY&SY"))) {
+    throw Error::in_file(lines.file(), "is compressed with xz or bzip2",
+                         "unpack it into a pipe, and give - as the file");
   }
   // A log that a crash cut short may end in zero bytes, so only its start is judged.
   const auto start = sample.substr(0, std::min<std::size_t>(sample.find_last_not_of('\0') + 1, 512));
@@ -61,13 +82,10 @@ void refuse_unless_text(const LineReader& lines, std::string_view remedy) {
 
 Error unrecognised_text(const LineReader& lines) {
   const auto sample = lines.head().substr(0, sample_bytes);
-  if (is_json(trim(sample))) return Error::in_file(lines.file(), "is JSON in no known format", known_inputs);
-  for (const auto& [text, tool] : other_tools) {
-    if (contains(sample, text)) {
-      return Error::in_file(lines.file(), formatted("is the output of {}, which cannot be read", tool),
-                            known_inputs);
-    }
+  for (const auto& [text, cause, remedy] : other_tools) {
+    if (contains(sample, text)) return Error::in_file(lines.file(), cause, remedy);
   }
+  if (is_json(sample)) return Error::in_file(lines.file(), "is JSON in no known format", known_inputs);
   if (find_table(lines, is_regions_header)) {
     return Error::in_file(lines.file(), "is a table of regions, with no power",
                           "give it with --regions, beside a power log");
@@ -77,9 +95,10 @@ Error unrecognised_text(const LineReader& lines) {
                           "add power.draw to --query-gpu");
   }
   const auto first_line = trim(trim(sample).substr(0, trim(sample).find('\n')));
-  if (starts_with_digit(first_line) && first_line.find_first_of(",;\t") != std::string_view::npos) {
-    return Error::at_line(lines.file(), 1, "the table has no header",
-                          "name its columns in a first line, such as time_s,power_w or timestamp,power.draw");
+  if (starts_with_digit(first_line) && first_line.find_first_of(",;\t ") != std::string_view::npos) {
+    return Error::at_line(
+        lines.file(), 1, "the table has no header",
+        "name all its columns with --header, such as time_s,power_w or timestamp,index,power.draw");
   }
   return Error::at_line(lines.file(), 1, formatted("no known format starts with {}", excerpt(first_line)),
                         known_inputs);

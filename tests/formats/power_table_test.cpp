@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <tuple>
+
 #include "imported.hpp"
 #include "support/process.hpp"
 
@@ -19,8 +21,15 @@ TEST(Dates, AreReadInTheirUsualForms) {
   EXPECT_EQ(parse_date("14.07.2023 10:12:46,483", hour), expected);
   EXPECT_EQ(parse_date("2023-07-14T09:12:46.483Z", 5 * hour), expected);
   EXPECT_EQ(parse_date("2023-07-14 03:42:46.483000001 -0530", std::nullopt), expected + 1);
-  for (const auto* bad :
-       {"2023-02-29 10:00:00", "2023-07-14", "2023-07-14 24:00:00", "2023-07-14 10:00:00 PM", ""}) {
+  for (const auto* form :
+       {"20230714 10:12:46.483", "20230714T101246.483", "7/14/2023 10:12:46.483 AM",
+        "14/07/2023 10:12:46.483", "14-Jul-2023 10:12:46.483", "Fri Jul 14 11:12:46.483 CEST 2023",
+        "Fri 14 Jul 2023 09:12:46.483 AM UTC", "Fri, 14 Jul 2023 09:12:46.483 +0000",
+        "July 14, 2023 10:12:46.483", "2023-07-14_10-12-46.483"}) {
+    EXPECT_EQ(parse_date(form, hour), expected) << form;
+  }
+  for (const auto* bad : {"01/02/2023 10:00:00", "2023-02-29 10:00:00", "2023-07-14", "2023-07-14 24:00:00",
+                          "2023-07-14 13:00:00 PM", ""}) {
     EXPECT_EQ(parse_date(bad, 0), std::nullopt) << bad;
   }
 }
@@ -45,6 +54,71 @@ TEST(Dates, LocalTimeRunsOnThroughTheEndOfSummerTime) {
   const auto report = nlohmann::json::parse(outcome.out);
   EXPECT_NEAR(region_figure(report, "across"), 20, 1e-9);
   EXPECT_EQ(report.at("warnings").at(0).at("code"), "summer-time");
+}
+
+TEST(Dates, SummerTimeIsShownWhetherOrNotTheZoneIsKnown) {
+  const Scratch scratch;
+  const auto spring = scratch.write("spring",
+                                    "time,power_w\n2023-03-26 01:59:58,10\n2023-03-26 "
+                                    "01:59:59,10\n2023-03-26 03:00:00,10\n2023-03-26 03:00:01,10\n");
+  const auto autumn = scratch.write("autumn",
+                                    "time,power_w\n2023-10-29 02:59:58,10\n2023-10-29 "
+                                    "02:59:59,10\n2023-10-29 02:00:00,10\n2023-10-29 02:00:01,10\n");
+  for (const auto& [log, zone, expected] :
+       {std::tuple{spring, "CET-1CEST,M3.5.0,M10.5.0/3", 30}, {spring, "UTC0", 20}, {autumn, "UTC0", 30}}) {
+    const auto report =
+        nlohmann::json::parse(run_wattline({"report", log, "--json"}, {.environment = {{"TZ", zone}}}).out);
+    EXPECT_EQ(report.at("energy_j"), expected) << log << zone;
+    EXPECT_THAT(report.at("warnings").at(0).at("message").get<std::string>(), HasSubstr("summer time"));
+  }
+}
+
+TEST(Dates, TimesOfDayRunOnPastMidnight) {
+  const Recording recording = imported("time,power_w\n23:59:58,10\n23:59:59,10\n00:00:00,10\n00:00:01,10\n");
+  EXPECT_EQ(joules(recording.inventory.channels.at(0)), 30);
+  EXPECT_THAT(warning_codes(recording), ElementsAre("midnight"));
+  EXPECT_THAT(refusal("time,power_w\n28:52.8,10\n28:53.8,10\n"), HasSubstr("is not a time"));
+}
+
+TEST(PowerTable, AGapAndACounterResetAreShown) {
+  const Scratch scratch;
+  for (const auto& [table, code, expected] :
+       {std::tuple{"time_s,power_w\n0,5\n1,5\n2,5\n60,5\n61,5\n", "gap", 15},
+        {"time_s,energy_j\n0,900\n1,905\n2,910\n3,2\n4,7\n5,12\n", "counter-reset", 20},
+        {"energy_j\n900\n905\n910\n2\n7\n12\n", "counter-reset", 20}}) {
+    const auto report = report_of({scratch.write("log", table)});
+    EXPECT_EQ(report.at("energy_j"), expected) << table;
+    EXPECT_EQ(report.at("warnings").at(0).at("code"), code) << table;
+  }
+}
+
+TEST(PowerTable, MergedReadingsOfALongLogGiveTheSameReport) {
+  std::string table = "time_ms,power_w\n";
+  for (int row = 0, time = 0; row < 1'000'100; ++row) {
+    time += row % 100'000 <= 1 ? 1001 + row / 1000 : (row % 7777 == 0 ? 1000 : 20);
+    table +=
+        std::to_string(time) + ',' + (row % 5003 == 5 ? "N/A" : std::to_string(row / 5 * 37 % 701)) + '\n';
+  }
+  const Scratch scratch;
+  const auto log = scratch.write("log", table);
+  EXPECT_LT(
+      import_recordings(log, {.log = {.totals_only = true}}).at(0).inventory.channels.at(0).readings.size(),
+      25'000);
+  const auto merged = report_of({log});
+  const auto whole = report_of({log, "--from", "0s"});
+  for (const char* key : {"energy_j", "duration_s"}) EXPECT_NEAR(merged.at(key), whole.at(key), 1e-3) << key;
+  EXPECT_NEAR(merged.at("meters").at(0).at("update_period_s"), 0.1, 1e-3);
+  EXPECT_EQ(merged.at("warnings").size(), 2);
+  EXPECT_EQ(merged.at("warnings"), whole.at("warnings"));
+}
+
+TEST(PowerTable, KeepsEveryValueExact) {
+  const auto channel = imported("time_s,power_w\n0,0.01\n0.0001,327.68\n40,0.001\n41,1e20\n42,655.35\n")
+                           .inventory.channels.at(0);
+  std::vector<double> numbers;
+  for (const Reading& reading : channel.readings)
+    numbers.insert(numbers.end(), {to_seconds(reading.time), reading.raw});
+  EXPECT_THAT(numbers, ElementsAre(0, 0.01, 0.0001, 327.68, 40, 0.001, 41, 1e20, 42, 655.35));
 }
 
 TEST(PowerTable, KeepsUnixSecondsExact) {

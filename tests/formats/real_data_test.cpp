@@ -35,11 +35,31 @@ TEST_F(RealData, NvidiaSmiLogsGiveTheirEnergy) {
             256);
 }
 
+TEST_F(RealData, OtherToolsLogsGiveTheirEnergy) {
+  for (const auto& [name, expected] : {std::pair{"dcgmi/h100.txt", 1429.7},
+                                       {"dcgmi/v100.txt", 540.9},
+                                       {"amd-smi/mi300x-gemm.csv", 13.85e3},
+                                       {"amd-smi/mi300x-x8-hpl.csv", 868.2e3},
+                                       {"pmt/rtx4000ada.log", 1849.4},
+                                       {"turbostat/amd.txt", 24.08 * 5.006528}}) {
+    const auto report = report_of({file(std::string("power-logs/") + name)});
+    EXPECT_NEAR(report.at("energy_j"), expected, expected / 100) << name;
+    EXPECT_EQ(report.at("meters").size() == 8, name == std::string_view("amd-smi/mi300x-x8-hpl.csv")) << name;
+  }
+  const auto perf = report_of({file("power-logs/perf/summary.txt")});
+  EXPECT_EQ(perf.at("meters").at(0).at("energy_j"), 319106.02);
+  EXPECT_EQ(perf.at("meters").at(1).at("energy_j"), 49412.58);
+  EXPECT_NEAR(perf.at("duration_s"), 5632.912895624, 1e-9);
+  EXPECT_NEAR(report_of({file("power-logs/turbostat/intel.txt"), "--interval", "5s"}).at("energy_j"),
+              5 * (87.38 + 27.80), 1);
+}
+
 TEST_F(RealData, LogsWithoutJoulesSayWhatIsMissing) {
-  for (const auto& [name, missing] :
-       {std::pair{"bare-watts", "--interval"}, {"h100x8-one-snapshot", "one snapshot"}}) {
-    const Outcome outcome =
-        run_wattline({"report", file(std::string("power-logs/nvidia-smi/") + name + ".csv")});
+  for (const auto& [name, missing] : {std::pair{"nvidia-smi/bare-watts.csv", "--interval"},
+                                      {"nvidia-smi/h100x8-one-snapshot.csv", "one snapshot"},
+                                      {"turbostat/intel.txt", "no duration"},
+                                      {"dcgmi/no-power-column.txt", "no power column"}}) {
+    const Outcome outcome = run_wattline({"report", file(std::string("power-logs/") + name)});
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr(missing));
   }

@@ -12,6 +12,10 @@ struct ClockContext {
   std::string_view file;
   /// A column, or the user, says that the rows are of one device. Else equal times may mean several.
   bool one_device = false;
+  /// The times are dates without a zone, which summer time may have moved.
+  bool local_dates = false;
+  /// The user has said how many devices there are, whatever the values look like.
+  bool devices_stated = false;
 };
 
 /// Makes the times of a series rise strictly and warns of what it changed. Throws where the rows look like

@@ -35,25 +35,36 @@ std::vector<std::size_t> run_lengths(std::span<const Nanos> times, Nanos longest
   return lengths;
 }
 
+/// Whether every such run has `usual` rows, but for a shorter last one.
+bool all_runs_have(std::size_t usual, const PackedTimes& all, Nanos longest_step) {
+  PackedTimes::Cursor times(all);
+  Nanos before = times.next();
+  for (std::size_t row = 1, length = 1; row < all.size(); ++row, ++length) {
+    const Nanos time = times.next();
+    if ((std::abs(time - before) > longest_step) != (length == usual)) return false;
+    if (length == usual) length = 0;
+    before = time;
+  }
+  return true;
+}
+
 }  // namespace
 
-std::optional<Bursts> find_bursts(std::span<const Nanos> times) {
-  const auto sample = times.first(std::min(times.size(), sample_rows));
+std::optional<Bursts> find_bursts(const PackedTimes& times) {
+  const auto sample = times.unpacked(sample_rows);
   std::vector<Nanos> steps;
   for (std::size_t row = 1; row < sample.size(); ++row) steps.push_back(sample[row] - sample[row - 1]);
   // Even with the most GPUs, one step in sixteen is a wait.
   const Nanos wait = quantile(steps, 0.96);
   if (wait <= 0) return std::nullopt;
 
-  auto lengths = run_lengths(sample, wait / 2);
+  const auto lengths = run_lengths(sample, wait / 2);
   const std::size_t usual = quantile(lengths, 0.5);
   const auto typical = static_cast<std::size_t>(std::ranges::count(lengths, usual));
   if (usual < 2 || usual > most_in_a_round || typical < 2 || typical * 3 < lengths.size() * 2)
     return std::nullopt;
 
-  lengths = run_lengths(times, wait / 2);
-  if (lengths.back() < usual) lengths.pop_back();
-  return Bursts{usual, std::ranges::count(lengths, usual) == std::ssize(lengths),
+  return Bursts{usual, all_runs_have(usual, times, wait / 2),
                 quantile(steps, 0.25) * 4 <= wait && wait >= 50 * millisecond};
 }
 

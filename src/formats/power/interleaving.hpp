@@ -4,11 +4,13 @@
 #include <optional>
 #include <span>
 
-#include "base/time.hpp"
+#include "formats/power/packed_column.hpp"
 
 namespace wattline::formats {
 
 inline constexpr std::size_t most_in_a_round = 16;
+/// Changes in power up to this size say nothing about which device a row is of.
+inline constexpr double power_noise_w = 0.75;
 /// How many rows are searched for a pattern.
 inline constexpr std::size_t sample_rows = 4096;
 
@@ -22,7 +24,7 @@ struct Bursts {
 };
 
 /// Nothing where the rows come one by one.
-std::optional<Bursts> find_bursts(std::span<const Nanos> times);
+std::optional<Bursts> find_bursts(const PackedTimes& times);
 
 /// The number of rows after which values come round again, where neighbours differ by more than `noise` and
 /// by far more than rows that far apart.

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "base/formatted.hpp"
-#include "formats/power/power_log.hpp"
+#include "formats/power/interleaving.hpp"
+#include "formats/power/log_rows.hpp"
+#include "formats/power/log_table.hpp"
 #include "formats/text/characters.hpp"
 
 namespace wattline::formats {
@@ -24,10 +26,12 @@ bool may_hold_readings(const Column& column) {
 }
 
 bool is_plain_header(const Header& header, const ImportOptions& options) {
-  const bool timed = find_time_column(header) && header.columns.size() > 1;
+  const bool timed = find_time_column(header, options) && header.columns.size() > 1;
   return std::ranges::any_of(header.columns, [&](const Column& column) {
     const bool named = options.column && column.answers_to(*options.column);
-    return named || (is_standard(column) && (!column.unit.empty() || header.columns.size() == 1)) ||
+    return named ||
+           (is_standard(column) &&
+            (!column.unit.empty() || options.log.column_unit || header.columns.size() == 1)) ||
            (timed && may_hold_readings(column));
   });
 }
@@ -41,16 +45,11 @@ Error no_column_error(const TableReader& table, const ImportOptions& options) {
 
 std::optional<Unit> unit_of(const Column& column, const TableReader& table, const ImportOptions& options,
                             Warnings& warnings) {
-  if (const auto unit = unit_named(column.unit)) return unit;
-  if (!column.unit.empty()) {
-    throw table.error(
-        formatted("the unit {} of {} is unknown or ambiguous", excerpt(column.unit), excerpt(column.name)),
-        "use W, mW, uW, kW, J, mJ, uJ, kJ, Wh or kWh");
-  }
+  if (const auto unit = stated_unit(column, options, table.file(), table.line())) return unit;
   if (!options.column || contains(column.key, "energy")) return std::nullopt;
   warnings.push_back(
       {"assumed-unit", formatted("{}: {} has no unit in its header, so bare numbers are taken as "
-                                 "watts; if they are not, add the unit, as in [mW] or [J]",
+                                 "watts; if they are not, give --column-unit",
                                  table.file(), excerpt(column.name))});
   return watts;
 }
@@ -65,38 +64,99 @@ std::vector<ValueColumn> choose_values(const TableReader& table, const ImportOpt
       return columns[other.position].key == columns[position].key;
     };
     if (std::ranges::any_of(values, same_key)) {
-      throw table.error(formatted("there are several columns like {}", excerpt(columns[position].name)),
-                        "give them different names, and choose one with --column");
+      throw table.error(
+          formatted("there are several columns like {}", excerpt(columns[position].name)),
+          "give them different names, in the file or with --header, and choose one with --column");
     }
-    values.push_back({position, unit_of(columns[position], table, options, warnings)});
+    values.push_back(
+        {position, columns[position].name, unit_of(columns[position], table, options, warnings)});
   }
   if (values.empty()) throw no_column_error(table, options);
   return values;
 }
 
+std::optional<std::size_t> find_device_column(const TableLayout& layout) {
+  if (const auto named = layout.header.find({"device", "device_id", "gpu", "gpu_id", "gpu_index"}))
+    return named;
+  // These may also number the rows, or hold one value throughout.
+  for (const std::string_view key :
+       {"uuid", "gpu_uuid", "bus_id", "pci_bus_id", "card", "gpu_idx", "device_index", "index"}) {
+    const auto column = layout.header.find({key});
+    const std::size_t values = column ? distinct_values(layout, *column) : 0;
+    if (values > 1 && values * 2 <= layout.sample.size()) return column;
+  }
+  return std::nullopt;
+}
+
+/// A load may alternate from row to row, but not in step with bursts of rows.
+void refuse_devices_in_turn(PowerLog& log) {
+  const LoggedSeries& series = log.devices().front().series;
+  const auto bursts = find_bursts(series.times());
+  if (!bursts || !bursts->distinct || series.line_of_tie() > 0) return;
+  if (find_value_cycle(series.values(0).unpacked(sample_rows), power_noise_w) != bursts->rows) return;
+  throw Error::in_file(
+      log.file(), formatted("its rows come in rounds of {}, as if several devices take turns", bursts->rows),
+      formatted("add a device column, or give --devices {} or --devices 1", bursts->rows));
+}
+
+Recording with_a_meter_for_each_device(PowerLog& log, bool has_device_column, std::string_view description) {
+  log.settle_times(has_device_column);
+  const bool several = has_device_column || log.devices().size() > 1;
+  for (std::size_t place = 0; auto& device : log.devices()) {
+    const std::string id =
+        has_device_column ? device.label : (several ? formatted("meter{}", place++) : "meter");
+    log.inventory().meters.push_back({.id = id, .description = std::string(description)});
+    if (several) log.inventory().devices.push_back({.id = id, .meter = id});
+    for (std::size_t column = 0; column < log.columns().size(); ++column) {
+      log.add_channel(device, column, id, "table:" + log.columns()[column].name);
+    }
+  }
+  return log.finish("add a column of times, called time_s or named with --time-column");
+}
+
 }  // namespace
 
 std::optional<Recording> read_plain_table(LineReader& lines, const ImportOptions& options) {
-  auto layout = find_table(lines, [&](const Header& header) { return is_plain_header(header, options); });
+  auto layout =
+      find_log_table(lines, [&](const Header& header) { return is_plain_header(header, options); }, options);
   if (!layout) return std::nullopt;
   TableReader table(lines, std::move(*layout));
-  const Header& header = table.header();
   Warnings warnings;
-  const LogColumns columns{.time = find_time_column(header),
-                           .device = header.find({"device", "device_id", "gpu", "gpu_id", "gpu_index"}),
-                           .values = choose_values(table, options, warnings)};
-  PowerLog log(table, columns, options);
+  const auto device = find_device_column(table.layout());
+  PowerLog log = read_log_rows(
+      table, {find_time_column(table.header(), options), device, choose_values(table, options, warnings)},
+      options);
   log.warnings().insert(log.warnings().end(), warnings.begin(), warnings.end());
-  log.settle_times(columns.device.has_value());
-  for (auto& device : log.devices()) {
-    const std::string id = columns.device ? device.label : "meter";
-    log.inventory().meters.push_back({.id = id, .description = "whatever the table's source measured"});
-    if (columns.device) log.inventory().devices.push_back({.id = id, .meter = id});
-    for (std::size_t column = 0; column < columns.values.size(); ++column) {
-      log.add_channel(device, column, id, "table:" + header.columns[columns.values[column].position].name);
-    }
+  if (!device && options.log.devices) log.deal_rows(*options.log.devices);
+  if (!device && !options.log.devices) refuse_devices_in_turn(log);
+  return with_a_meter_for_each_device(log, device.has_value(), "whatever the table's source measured");
+}
+
+std::optional<Recording> read_bare_watts(LineReader& lines, const ImportOptions& options) {
+  const auto head = lines.head_lines();
+  const auto is_watts = [](std::string_view line) {
+    line = trim(line);
+    return parse_double(line.ends_with('W') ? line.substr(0, line.size() - 1) : line).has_value();
+  };
+  const auto is_blank = [](std::string_view line) { return trim(line).empty(); };
+  const auto first = std::ranges::find_if_not(head, is_blank);
+  // A first line of words is the header of something else, such as temperatures.
+  if (first == head.end() || (!is_watts(*first) && !is_placeholder(trim(*first)))) return std::nullopt;
+  const auto filled = std::ssize(head) - std::ranges::count_if(head, is_blank);
+  if (std::ranges::count_if(head, is_watts) * 3 < filled * 2) return std::nullopt;
+  const Column power{"power", "power", "W"};
+  const auto unit = stated_unit(power, options, lines.file(), 1);
+  TableReader table(lines, {.header = {{power}}, .decimal_mark = DecimalMark::point});
+  PowerLog log = read_log_rows(table, {.values = {{0, power.name, unit}}}, options);
+  const auto cycle =
+      find_value_cycle(log.devices().front().series.values(0).unpacked(sample_rows), power_noise_w);
+  if (cycle && !options.log.devices) {
+    throw Error::in_file(
+        table.file(), formatted("its values come round every {} rows, as if several GPUs take turns", *cycle),
+        formatted("add index to --query-gpu, or give --devices {} or --devices 1", *cycle));
   }
-  return log.finish();
+  log.deal_rows(options.log.devices.value_or(1));
+  return with_a_meter_for_each_device(log, false, "bare numbers, taken as watts");
 }
 
 }  // namespace wattline::formats

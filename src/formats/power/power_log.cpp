@@ -1,22 +1,18 @@
 #include "formats/power/power_log.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/formatted.hpp"
+#include "formats/limits.hpp"
 #include "formats/power/clock_repair.hpp"
-#include "formats/table/time_reader.hpp"
 #include "formats/text/characters.hpp"
 
 namespace wattline::formats {
 namespace {
-
-constexpr std::size_t most_devices = 10'000;
-
-bool is_counter(const ValueColumn& column) {
-  return column.unit && column.unit->quantity == Quantity::energy;
-}
 
 bool falls_too_often_for_a_counter(const std::vector<Reading>& readings) {
   std::size_t falls = 0;
@@ -25,180 +21,215 @@ bool falls_too_often_for_a_counter(const std::vector<Reading>& readings) {
   return falls > 2 && falls * 5 > readings.size();
 }
 
+/// The lower quartile of the times between changes of value, among the first rows.
+std::optional<Nanos> refresh_period(const LoggedSeries& series, std::size_t column) {
+  constexpr std::size_t most_rows = 100'000;
+  const auto times = series.times().unpacked(most_rows);
+  const auto values = series.values(column).unpacked(most_rows);
+  std::vector<Nanos> periods;
+  for (std::size_t row = 1, changed = 0; row < values.size(); ++row) {
+    if (values[row] == values[row - 1]) continue;
+    if (changed > 0) periods.push_back(times[row] - times[changed]);
+    changed = row;
+  }
+  if (periods.empty()) return std::nullopt;
+  const auto quartile = periods.begin() + std::ssize(periods) / 4;
+  std::ranges::nth_element(periods, quartile);
+  // Steady power changes more seldom than its sensor refreshes.
+  return *quartile <= 2 * second ? std::optional(*quartile) : std::nullopt;
+}
+
 }  // namespace
 
-std::optional<std::size_t> find_time_column(const Header& header) {
-  return header.find({"time", "timestamp", "time_stamp", "datetime", "date_time", "elapsed", "elapsed_time",
-                      "unix_time", "seconds", "t", "date"});
+PowerLog::PowerLog(std::string file, std::vector<ValueColumn> columns, ImportOptions options)
+    : file_(std::move(file)), columns_(std::move(columns)), options_(std::move(options)) {}
+
+std::size_t PowerLog::add_row(std::string_view device, Nanos time, std::size_t line) {
+  last_device_ = place_of(device, line);
+  devices_[last_device_].series.add_row(time, line);
+  ++rows_;
+  return last_device_;
 }
 
-PowerLog::PowerLog(TableReader& table, LogColumns columns, const ImportOptions& options,
-                   const RowObserver& observe)
-    : table_(table), columns_(std::move(columns)), options_(options) {
-  read_rows(observe);
-  table_.finish(recording_.warnings);
-  recording_.complete = !table_.cut();
-  if (devices_.empty()) {
-    throw Error::in_file(table_.file(), "has a header but no whole row", "check that the logger ran");
-  }
+std::size_t PowerLog::add_untimed_row(std::string_view device, std::size_t line) {
+  has_times_ = false;
+  // A row's place in the file stands in until `settle_times`.
+  return add_row(device, static_cast<Nanos>(rows_) * millisecond, line);
 }
 
-void PowerLog::read_rows(const RowObserver& observe) {
-  TimeReader times(table_, options_.utc_offset, std::nullopt);
-  const auto host = table_.header().find({"node", "host", "hostname"});
-  const std::size_t width = table_.header().columns.size();
-  while (table_.next()) {
-    if (table_.width() != width) {
-      table_.skip_row(formatted("the row has {} cells where {} are expected", table_.width(), width),
-                      "check its separators, and quote cells that contain one");
-      continue;
-    }
-    // Without times, a row's place in the file stands in until `settle_times`.
-    const auto time = columns_.time ? times.read(*columns_.time) : static_cast<Nanos>(table_.line());
-    if (!time) {
-      table_.skip_row(formatted("{} is not a time", excerpt(table_.cell(*columns_.time))), time_forms);
-      continue;
-    }
-    if (columns_.device && is_placeholder(table_.cell(*columns_.device))) {
-      table_.skip_row("the row names no device", "fill in the device column");
-      continue;
-    }
-    if (host) check_single_host(*host);
-    const std::size_t device = device_of_row();
-    auto& series = devices_[device].series;
-    series.add_row(*time, table_.line());
-    for (std::size_t column = 0; column < columns_.values.size(); ++column) read_value(column, series);
-    if (observe) observe(device);
+std::size_t PowerLog::place_of(std::string_view device, std::size_t line) {
+  // Devices take turns or come in blocks.
+  const std::size_t following = last_device_ + 1 < devices_.size() ? last_device_ + 1 : 0;
+  if (!devices_.empty() && devices_[following].label == device) return following;
+  if (const auto known = places_.find(device); known != places_.end()) return known->second;
+  // Spreadsheets write the GPU 1 as 1.0.
+  if (const auto number = parse_double(device);
+      number && *number >= 0 && *number < 1e6 && *number == std::floor(*number) && !parse_integer(device)) {
+    const std::size_t place = place_of(std::to_string(std::llround(*number)), line);
+    if (places_.size() < 2 * limits::most_devices) places_.emplace(device, place);
+    return place;
   }
-  times.finish(recording_.warnings);
-  if (const auto offset = times.dates().assumed_offset()) {
+  if (devices_.size() == limits::most_devices) {
+    throw Error::at_line(file_, line, formatted("the log has more than {} devices", limits::most_devices),
+                         "check its device column");
+  }
+  places_.emplace(device, devices_.size());
+  devices_.push_back({std::string(device), LoggedSeries(columns_.size())});
+  return devices_.size() - 1;
+}
+
+void PowerLog::end_rows(const DateReader& dates) {
+  if (devices_.empty())
+    throw Error::in_file(file_, "has a header but no whole row", "check that the logger ran");
+  dates.add_warnings(file_, warnings());
+  if (const auto offset = dates.assumed_offset()) {
     recording_.provenance.properties[assumed_offset_property] = format_utc_offset(*offset);
+    local_dates_ = true;
   }
 }
 
-void PowerLog::check_single_host(std::size_t column) {
-  auto& node = recording_.provenance.node;
-  if (devices_.empty()) node = table_.cell(column);
-  if (node != table_.cell(column)) {
-    throw table_.error(
-        formatted("the log mixes the nodes {} and {}", excerpt(node), excerpt(table_.cell(column))),
-        "give each node its own file");
+void PowerLog::deal_rows(std::size_t count) {
+  if (count == 1) return;
+  if (count > std::min(rows_, limits::most_devices)) {
+    throw Error::in_file(file_, formatted("it has too few rows for {} devices", count), "check --devices");
   }
-}
-
-std::size_t PowerLog::device_of_row() {
-  const auto label = columns_.device ? table_.cell(*columns_.device) : std::string_view();
-  // Devices take turns or come in blocks, so the search starts where the last one ended.
-  for (std::size_t tried = 0; tried < devices_.size(); ++tried) {
-    if (devices_[last_device_].label == label) return last_device_;
-    if (++last_device_ == devices_.size()) last_device_ = 0;
-  }
-  if (devices_.size() == most_devices) {
-    throw table_.error(formatted("the log has more than {} devices", most_devices),
-                       "check its device column");
-  }
-  devices_.push_back({std::string(label), LoggedSeries(columns_.values.size())});
-  return last_device_ = devices_.size() - 1;
-}
-
-void PowerLog::read_value(std::size_t column, LoggedSeries& series) {
-  auto& [position, column_unit] = columns_.values[column];
-  const auto number = table_.number(position);
-  auto value = number ? parse_double(number->digits) : std::nullopt;
-  if (value && !number->unit.empty()) {
-    if (number->unit != last_unit_name_) {
-      last_unit_name_ = number->unit;
-      last_unit_ = unit_named(number->unit);
-    }
-    if (!column_unit) column_unit = last_unit_;
-    const bool fits = last_unit_ && last_unit_->quantity == column_unit->quantity;
-    value = fits ? std::optional(*value * last_unit_->scale) : std::nullopt;
-  } else if (value && column_unit) {
-    *value *= column_unit->scale;
-  } else if (value) {
-    const auto& name = table_.header().columns[position].name;
-    throw table_.error(formatted("the column {} has no unit", excerpt(name)),
-                       formatted("rename it to power_w or energy_j, or give --column {} to take it as watts",
-                                 shell_quoted(name)));
-  }
-  constexpr double largest = 1e30;  // Keeps every sum finite.
-  if (value && *value >= 0 && *value < largest) return series.add_value(column, *value);
-  if (!columns_.time) table_.refuse_new_header();
-  const auto cell = table_.cell(position);
-  series.add_failure(column, cell.empty() ? "an empty cell" : "the cell " + excerpt(cell));
+  auto hands = devices_.front().series.dealt(count);
+  devices_.clear();
+  for (auto& series : hands) devices_.push_back({"", std::move(series)});
 }
 
 void PowerLog::settle_times(bool told_apart) {
-  if (columns_.time) {
+  if (has_times_) {
+    const ClockContext context{file_, told_apart || options_.interval || options_.log.devices, local_dates_,
+                               options_.log.devices.has_value()};
     for (auto& device : devices_) {
       Warnings found;
-      device.poll_interval =
-          repair_clock(device.series, {table_.file(), told_apart || options_.interval}, found);
+      device.poll_interval = repair_clock(device.series, context, found);
       for (auto& warning : found) {  // Devices share a clock, so once is enough.
         if (std::ranges::count(warnings(), warning.code, &Warning::code) == 0)
           warnings().push_back(std::move(warning));
       }
     }
-    if (devices_.front().series.times().front() >= earliest_unix_time) recording_.unix_offset = 0;
+    if (devices_.front().series.times().unpacked(1).front() >= earliest_unix_time) recording_.unix_offset = 0;
     return;
   }
   recording_.timed = options_.interval.has_value();
   const Nanos step = options_.interval.value_or(millisecond);
   for (auto& device : devices_) {
-    auto& times = device.series.times();
-    if (step <= 0 || std::ssize(times) > std::numeric_limits<Nanos>::max() / 2 / step) {
-      throw Error::in_file(table_.file(), "--interval is out of range",
-                           "give the time between rows, such as 1s");
+    const auto rows = static_cast<Nanos>(device.series.rows());
+    if (step <= 0 || rows > std::numeric_limits<Nanos>::max() / 2 / step) {
+      throw Error::in_file(file_, "--interval is out of range", "give the time between rows, such as 1s");
     }
-    for (Nanos row = 0; auto& time : times) time = row++ * step;
+    PackedTimes times;
+    for (Nanos row = 0; row < rows; ++row) times.push_back(row * step);
+    device.series.replace_times(std::move(times));
   }
+}
+
+std::optional<Nanos> PowerLog::prepare_merging(const LoggedDevice& device, std::size_t column,
+                                               Channel& channel) const {
+  constexpr std::size_t most_kept_readings = 1'000'000;
+  if (!options_.log.totals_only || rows_ * columns_.size() <= most_kept_readings) return std::nullopt;
+  // The analysis can no longer see either of these in the readings.
+  const Nanos poll = device.poll_interval ? *device.poll_interval : device.series.usual_step();
+  channel.poll_interval = poll;
+  channel.model.update_period = refresh_period(device.series, column);
+  // The longest interval that is no gap.
+  return std::max(second, 10 * std::min(poll, 1'000'000 * second));
 }
 
 void PowerLog::add_channel(LoggedDevice& device, std::size_t column, const std::string& meter,
                            std::string name, SensorModel model) {
-  const bool counter = is_counter(columns_.values[column]);
+  const bool counter = columns_[column].is_counter();
   if (!counter && !recording_.timed) return;
   Channel channel{.meter = meter,
                   .name = std::move(name),
                   .quantity = counter ? Quantity::energy : Quantity::power,
                   .model = model,
                   .poll_interval = device.poll_interval};
-  device.series.move_into(channel, column);
+  const auto merged_span = counter ? std::nullopt : prepare_merging(device, column, channel);
+  device.series.move_into(channel, column, merged_span);
   if (counter && falls_too_often_for_a_counter(channel.readings)) {
-    const auto& header_name = table_.header().columns[columns_.values[column].position].name;
     throw Error::in_file(
-        table_.file(),
-        formatted("{} keeps falling, so it is not one cumulative counter", excerpt(header_name)),
+        file_,
+        formatted("{} keeps falling, so it is not one cumulative counter", excerpt(columns_[column].name)),
         "give the running total, and a device column if there are several counters");
   }
   inventory().channels.push_back(std::move(channel));
 }
 
-void PowerLog::refuse_without_joules() const {
+void PowerLog::add_gpu(LoggedDevice& device, Device gpu, std::string_view tool, MeterKind kind) {
+  if (inventory().find_meter(gpu.meter) != nullptr) {
+    throw Error::in_file(file_, formatted("{} is a second name for {}", excerpt(device.label), gpu.meter),
+                         "give each GPU one name");
+  }
+  inventory().meters.push_back(
+      {.id = gpu.meter, .kind = kind, .description = gpu.name.empty() ? "GPU board" : gpu.name});
+  std::vector<std::size_t> read;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (device.series.readings(column) > 0) read.push_back(column);
+  }
+  // One channel must be there to tell why there are no readings.
+  if (read.empty()) read.push_back(0);
+  for (const std::size_t column : read) {
+    add_channel(device, column, gpu.meter, formatted("{}:{}", tool, columns_[column].name),
+                columns_[column].model);
+  }
+  inventory().devices.push_back(std::move(gpu));
+}
+
+void PowerLog::refuse_without_joules(std::string_view how_to_log) const {
   const auto& channels = recording_.inventory.channels;
   if (std::ranges::any_of(channels, [](const Channel& channel) { return channel.readings.size() >= 2; }))
     return;
-  const bool snapshot =
-      std::ranges::all_of(devices_, [](const auto& device) { return device.series.rows() < 2; });
-  if (snapshot) {
-    throw Error::in_file(table_.file(), "is one snapshot, with a single row per device and no duration",
-                         "log over time, as with nvidia-smi --loop-ms=100");
+  if (std::ranges::all_of(devices_, [](const auto& device) { return device.series.rows() < 2; })) {
+    throw Error::in_file(file_, "is one snapshot, with a single row per device and no duration",
+                         formatted("log over time: {}", how_to_log));
   }
   if (channels.empty()) {
-    throw Error::in_file(table_.file(), "has power but no times",
-                         "give the time between rows with --interval, such as --interval 1s");
+    throw Error::in_file(
+        file_, "has power but no times",
+        formatted("give the time between a device's rows with --interval, such as --interval 1s, or {}",
+                  how_to_log));
   }
   const auto& failures = channels.front().failures;
   throw Error::in_file(
-      table_.file(),
+      file_,
       "has no two readings of power or energy" +
           (failures.empty() ? "" : ": in place of a number it has " + failures.front().reason),
       "check that the device reports power, and the units in the cells");
 }
 
-Recording PowerLog::finish() {
-  refuse_without_joules();
+void PowerLog::warn_of_implausible_power() {
+  constexpr double most_gpu_watts = 5000;
+  for (const Channel& channel : inventory().channels) {
+    if (channel.quantity != Quantity::power || channel.readings.empty()) continue;
+    const double peak = std::ranges::max(channel.readings, {}, &Reading::raw).raw;
+    if (peak <= most_gpu_watts || inventory().find_meter(channel.meter)->kind != MeterKind::gpu) continue;
+    warnings().push_back(
+        {"implausible-power", formatted("{}: {} reads up to {:.6g} W, which no GPU draws; if its numbers are "
+                                        "milliwatts, give --column-unit mW",
+                                        file_, channel.meter, peak)});
+    return;
+  }
+}
+
+Recording PowerLog::finish(std::string_view how_to_log) {
+  refuse_without_joules(how_to_log);
+  warn_of_implausible_power();
   return std::move(recording_);
+}
+
+Device numbered_gpu(const std::string& label, std::string vendor) {
+  Device gpu{.meter = label.empty() ? "gpu0" : label, .vendor = std::move(vendor)};
+  const auto index = parse_integer(std::string_view(std::ranges::find_if(label, is_digit), label.end()));
+  if (index && *index < 1 << 16) {
+    gpu.index = static_cast<int>(*index);
+    gpu.meter = formatted("gpu{}", *index);
+    gpu.aliases = {label};
+  }
+  gpu.id = gpu.meter;
+  return gpu;
 }
 
 }  // namespace wattline::formats

@@ -182,7 +182,8 @@ class RegionsReader {
 }  // namespace
 
 bool read_regions_table(LineReader& lines, const ImportOptions& options, Recording& recording) {
-  auto layout = find_table(lines, [](const Header& header) { return find_columns(header).has_value(); });
+  auto layout =
+      find_table(lines, [](const Header& header) { return find_columns(header).has_value(); }, options.table);
   if (!layout) return false;
   if (!recording.timed) {
     throw Error::in_file(lines.file(), "regions cannot be placed on a log without times",

@@ -1,15 +1,20 @@
 #include "formats/table/cells.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "formats/table/words.hpp"
 
 namespace wattline::formats {
 namespace {
 
 constexpr bool is_space(char c) {
-  return c == ' ' || c == '\t' || c == '\r';
+  return c <= ' ' && (c == ' ' || c == '\t' || c == '\r');
 }
 
-std::string_view trimmed(const char* first, const char* last) {
+inline std::string_view trimmed(const char* first, const char* last) {
   while (first != last && is_space(*first)) ++first;
   while (first != last && is_space(last[-1])) --last;
   return {first, last};
@@ -30,17 +35,52 @@ std::string_view unquoted(char* first, char* last) {
   return trimmed(first, written);
 }
 
+/// The top bit of each byte of `bytes` that equals `wanted`.
+std::uint64_t matches(std::uint64_t bytes, char wanted) {
+  constexpr std::uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+  bytes ^= 0x0101010101010101U * static_cast<unsigned char>(wanted);
+  return ~(((bytes & low_bits) + low_bits) | bytes | low_bits);
+}
+
+/// Looks at eight bytes at a time, since most of a long log's time goes here.
+void split_unquoted(const char* at, const char* end, char separator, std::vector<std::string_view>& cells) {
+  const char* first = at;
+  const auto end_cell = [&](const char* stop) {
+    const std::string_view cell = trimmed(first, stop);
+    cells.emplace_back(cell.data(), cell.size());
+    first = stop + 1;
+  };
+  for (; std::endian::native == std::endian::little && end - at >= 8; at += 8) {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, at, sizeof bytes);
+    for (auto found = matches(bytes, separator); found != 0; found &= found - 1)
+      end_cell(at + std::countr_zero(found) / 8);
+  }
+  for (; at != end; ++at) {
+    if (*at == separator) end_cell(at);
+  }
+  const std::string_view last = trimmed(first, end);
+  cells.emplace_back(last.data(), last.size());
+}
+
 }  // namespace
 
 bool split_cells(std::span<char> row, char separator, std::vector<std::string_view>& cells) {
+  const std::string_view text(row.data(), row.size());
+  if (separator == ' ') {
+    split_words(text, cells);
+    return true;
+  }
   cells.clear();
   char* const end = row.data() + row.size();
-  bool has_quotes = false;
+  if (text.find('"') == std::string_view::npos) {
+    split_unquoted(row.data(), end, separator, cells);
+    return true;
+  }
   for (char* at = row.data();; ++at) {
     while (at != end && *at == ' ') ++at;
     const char* const first = at;
     if (at != end && *at == '"') {
-      has_quotes = true;
       at = closing_quote(at, end);
       if (at == end) return false;
     }
@@ -48,11 +88,9 @@ bool split_cells(std::span<char> row, char separator, std::vector<std::string_vi
     cells.push_back(trimmed(first, at));
     if (at == end) break;
   }
-  if (has_quotes) {
-    for (auto& cell : cells) {
-      char* const first = row.data() + (cell.data() - row.data());
-      cell = unquoted(first, first + cell.size());
-    }
+  for (auto& cell : cells) {
+    char* const first = row.data() + (cell.data() - row.data());
+    cell = unquoted(first, first + cell.size());
   }
   return true;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/text/characters.hpp"
+#include "formats/text/dates.hpp"
 #include "formats/text/units.hpp"
 
 namespace wattline::formats {
@@ -74,6 +75,9 @@ Header header_from(std::span<const std::string_view> cells) {
   while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
   Header header;
   for (const auto cell : cells) header.columns.push_back(column_from(cell));
+  header.stamped = cells.size() > 1 && std::ranges::none_of(cells.subspan(1), starts_with_digit) &&
+                   stamp_in(cells.front());
+  if (header.stamped) header.columns.front() = {"timestamp", "timestamp", ""};
   return header;
 }
 

@@ -21,6 +21,8 @@ struct Column {
 
 struct Header {
   std::vector<Column> columns;
+  /// A script put the time before every line, this one included. The first column is then "timestamp".
+  bool stamped = false;
 
   /// The column with the first of `keys` that occurs.
   std::optional<std::size_t> find(std::initializer_list<std::string_view> keys) const;

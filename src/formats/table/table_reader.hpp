@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ class TableReader {
 
   const std::string& file() const { return lines_.file(); }
   const Header& header() const { return layout_.header; }
+  const TableLayout& layout() const { return layout_; }
 
   /// Moves to the next row. Its cells are valid until the next call.
   bool next();
@@ -54,13 +56,23 @@ class TableReader {
   };
 
   bool split_next_line();
+  bool take_stamp(std::span<const char> line);
+  void join_cells();
+  /// False for a remark.
+  bool arrange_cells();
+  bool is_passed_over();
+  /// The cells without a time that a script put before every line.
+  std::span<const std::string_view> own_cells() const;
   bool repeats_header() const;
   bool is_comment() const;
   bool is_cut_short() const;
 
   LineReader& lines_;
   TableLayout layout_;
+  std::size_t written_width_;  ///< The columns that rows have cells for.
   std::vector<std::string_view> cells_;
+  std::string stamp_;
+  std::string doubtful_number_;  ///< The first whose point may be a thousands separator.
   std::string number_storage_;
   CellShapes last_cells_;
   std::size_t rows_ = 0;

@@ -7,13 +7,30 @@
 namespace wattline::formats {
 
 TimeReader::TimeReader(TableReader& table, std::optional<Nanos> utc_offset, std::optional<Nanos> bare_unit)
-    : table_(table), dates_(utc_offset), bare_unit_(bare_unit) {
+    : table_(table),
+      dates_(utc_offset, table.layout().date_order),
+      bare_unit_(bare_unit),
+      date_column_(table.header().find({"date"})) {
   for (const auto& column : table.header().columns) header_units_.push_back(time_unit_named(column.unit));
 }
 
 std::optional<Nanos> TimeReader::read(std::size_t column) {
-  const auto cell = table_.cell(column);
-  return cell.find(':') == std::string_view::npos ? read_number(column) : dates_.read(cell);
+  if (table_.cell(column).find(':') != std::string_view::npos) return read_date(column);
+  const auto number = read_number(column);
+  return number ? number : read_date(column);
+}
+
+std::optional<Nanos> TimeReader::read_date(std::size_t column) {
+  std::string_view text = table_.cell(column);
+  if (date_column_ && date_column_ != column && text.find(':') <= 2) {
+    text = joined_date_.assign(table_.cell(*date_column_)).append(" ").append(text);
+  }
+  const auto time = dates_.read_clock(text);
+  if (!time && dates_.order_is_open()) {
+    throw table_.error(formatted("the date {} can be read in several ways", excerpt(text)),
+                       open_date_order_remedy);
+  }
+  return time;
 }
 
 std::optional<Nanos> TimeReader::read_number(std::size_t column) {
@@ -26,24 +43,16 @@ std::optional<Nanos> TimeReader::read_number(std::size_t column) {
 }
 
 Nanos TimeReader::unit_of_bare(const NumberText& number, std::size_t column) const {
-  const double value = parse_double(number.digits).value_or(0);
-  for (const Nanos unit : {second, millisecond, microsecond, Nanos{1}}) {
-    const double share = value * static_cast<double>(unit) / static_cast<double>(earliest_unix_time);
-    if (share >= 1 && share < 3) return unit;
-  }
+  if (const auto unit = unix_time_unit(parse_double(number.digits).value_or(0))) return *unit;
   if (bare_unit_) return *bare_unit_;
-  throw table_.error(formatted("the time {} has no unit", excerpt(table_.cell(column))),
-                     formatted("rename the column {} to time_s, time_ms or time_us",
-                               excerpt(table_.header().columns[column].name)));
+  throw table_.error(
+      formatted("the time {} has no unit", excerpt(table_.cell(column))),
+      formatted("give --time-unit s, ms, us or ns, or rename the column {} to time_s, time_ms or time_us",
+                excerpt(table_.header().columns[column].name)));
 }
 
 void TimeReader::finish(Warnings& warnings) const {
-  if (!dates_.met_clock_change()) return;
-  warnings.push_back(
-      {"summer-time", formatted("{}: some dates fall in the hour that local summer time repeats "
-                                "or skips, and are placed by the order of the rows; if the file "
-                                "is not in local time, give --utc-offset",
-                                table_.file())});
+  dates_.add_warnings(table_.file(), warnings);
 }
 
 }  // namespace wattline::formats

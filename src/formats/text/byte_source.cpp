@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "formats/text/decoders.hpp"
+#include "formats/text/read_progress.hpp"
 
 namespace wattline::formats {
 namespace {
@@ -20,12 +21,16 @@ class FileSource final : public ByteSource {
       : name_(input_name(path)),
         file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (!file_) throw failure(errno);
+    progress_.start(name_, file_.get());
   }
 
   std::size_t read(std::span<char> buffer) override {
     while (true) {
       const auto count = ::read(file_.get(), buffer.data(), buffer.size());
-      if (count >= 0) return static_cast<std::size_t>(count);
+      if (count >= 0) {
+        progress_.advance(static_cast<std::size_t>(count));
+        return static_cast<std::size_t>(count);
+      }
       if (errno != EINTR) throw failure(errno);
     }
   }
@@ -38,6 +43,7 @@ class FileSource final : public ByteSource {
 
   std::string name_;
   UniqueFd file_;
+  ReadProgress progress_;
 };
 
 /// Shows the first bytes of a source without losing them.
@@ -75,9 +81,11 @@ class Peeked final : public ByteSource {
 };
 
 std::unique_ptr<ByteSource> decompressed(const std::filesystem::path& path) {
+  constexpr std::string_view pzstd_mark = "P*M\x18";  // A skippable frame comes first.
   auto source = std::make_unique<Peeked>(std::make_unique<FileSource>(path));
   if (source->start().starts_with("\x1f\x8b")) return decode_gzip(std::move(source), input_name(path));
-  if (source->start() == "\x28\xb5\x2f\xfd") return decode_zstd(std::move(source), input_name(path));
+  if (source->start() == "\x28\xb5\x2f\xfd" || source->start() == pzstd_mark)
+    return decode_zstd(std::move(source), input_name(path));
   return source;
 }
 
@@ -96,10 +104,10 @@ std::string input_name(const std::filesystem::path& path) {
 std::unique_ptr<ByteSource> open_decoded(const std::filesystem::path& path) {
   auto source = std::make_unique<Peeked>(decompressed(path));
   if (source->skip("\xff\xfe") || is_unmarked_utf16(source->start(), 1)) {
-    return decode_utf16(std::move(source), std::endian::little);
+    return decode_utf16(std::move(source), input_name(path), std::endian::little);
   }
   if (source->skip("\xfe\xff") || is_unmarked_utf16(source->start(), 0)) {
-    return decode_utf16(std::move(source), std::endian::big);
+    return decode_utf16(std::move(source), input_name(path), std::endian::big);
   }
   source->skip("\xef\xbb\xbf");
   return source;

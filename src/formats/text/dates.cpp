@@ -1,73 +1,16 @@
 #include "formats/text/dates.hpp"
 
-#include <chrono>
 #include <cstdlib>
 #include <ctime>
-#include <utility>
 
 #include "base/formatted.hpp"
 #include "formats/import.hpp"
 #include "formats/text/characters.hpp"
+#include "formats/text/date_forms.hpp"
 
 namespace wattline {
 namespace formats {
 namespace {
-
-constexpr Nanos minute = 60 * second;
-constexpr Nanos hour = 60 * minute;
-constexpr Nanos day = 24 * hour;
-
-/// Takes the fields of a date off the front of a text. After a mismatch, `matched` stays false.
-struct Scanner {
-  std::string_view rest;
-  bool matched = true;
-
-  bool skip(char wanted) {
-    const bool found = !rest.empty() && rest.front() == wanted;
-    if (found) rest.remove_prefix(1);
-    return found;
-  }
-  void expect(char wanted) { matched = skip(wanted) && matched; }
-  bool at_digit() const { return !rest.empty() && is_digit(rest.front()); }
-
-  int number(int least_digits, int most_digits, int largest) {
-    int value = 0;
-    int digits = 0;
-    for (; digits < most_digits && at_digit(); ++digits, rest.remove_prefix(1)) {
-      value = value * 10 + (rest.front() - '0');
-    }
-    matched = matched && digits >= least_digits && value <= largest;
-    return value;
-  }
-};
-
-Nanos scan_day(Scanner& text) {
-  constexpr int last_year = 2200;  // Well within what Nanos can hold.
-  const bool day_first = text.rest.size() > 2 && (text.rest[1] == '.' || text.rest[2] == '.');
-  int year = day_first ? text.number(1, 2, 31) : text.number(4, 4, last_year);
-  const char separator = text.rest.starts_with('/') ? '/' : (text.rest.starts_with('.') ? '.' : '-');
-  text.expect(separator);
-  const int month = text.number(1, 2, 12);
-  text.expect(separator);
-  int day_of_month = day_first ? text.number(4, 4, last_year) : text.number(1, 2, 31);
-  if (day_first) std::swap(year, day_of_month);
-  const auto date = std::chrono::year(year) / month / day_of_month;
-  text.matched = text.matched && date.ok() && year >= 1970;
-  return text.matched ? std::chrono::sys_days(date).time_since_epoch().count() * day : 0;
-}
-
-Nanos scan_time_of_day(Scanner& text) {
-  Nanos time = text.number(1, 2, 23) * hour;
-  text.expect(':');
-  time += text.number(2, 2, 59) * minute;
-  if (!text.skip(':')) return time;
-  time += text.number(2, 2, 60) * second;
-  if (text.skip('.') || text.skip(',')) {
-    text.matched = text.matched && text.at_digit();
-    for (Nanos place = second / 10; text.at_digit(); place /= 10) time += text.number(1, 1, 9) * place;
-  }
-  return time;
-}
 
 Nanos offset_at(Nanos unix_time) {
   const std::time_t seconds = unix_time / second;
@@ -76,26 +19,96 @@ Nanos offset_at(Nanos unix_time) {
   return parts.tm_gmtoff * second;
 }
 
+std::string_view undecorated(std::string_view text) {
+  constexpr std::string_view decoration = " \t\r#=-*[]\",;:";
+  const auto first = text.find_first_not_of(decoration);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(decoration) + 1 - first);
+}
+
 }  // namespace
 
-DateReader::DateReader(std::optional<Nanos> utc_offset) : utc_offset_(utc_offset) {
+DateReader::DateReader(std::optional<Nanos> utc_offset, DateOrder order)
+    : utc_offset_(utc_offset), order_(order) {
   tzset();
 }
 
-std::optional<Nanos> DateReader::read(std::string_view text) {
-  Scanner scanner{text};
-  const Nanos midnight = scan_day(scanner);
-  if (!scanner.skip('T') && !scanner.skip('_')) scanner.expect(' ');
-  const Nanos wall_clock = midnight + scan_time_of_day(scanner);
-  if (!scanner.matched) return std::nullopt;
-  if (!scanner.rest.empty()) {
-    const auto zone = parse_utc_offset(scanner.rest);
-    return zone ? std::optional(wall_clock - *zone) : std::nullopt;
+bool DateReader::read_in_same_minute(std::string_view text, Nanos& time) {
+  constexpr std::size_t with_milliseconds = 6;
+  const std::string& before = minute_.before_seconds;
+  if (before.empty() || text.size() != before.size() + with_milliseconds || !minute_.after_seconds.empty() ||
+      !text.starts_with(before))
+    return false;
+  const char* const at = text.data() + before.size();
+  int milliseconds = 0;
+  bool all_digits = true;
+  for (const char c : {at[0], at[1], at[3], at[4], at[5]}) {
+    all_digits &= is_digit(c);
+    milliseconds = milliseconds * 10 + (c - '0');
   }
+  if (!all_digits || at[2] != '.' || milliseconds >= 60'000) return false;
+  // Within a minute the zone's offset stays, unless the rows go back into a repeated hour.
+  const Nanos wall_clock = minute_.wall_clock + milliseconds * millisecond;
+  if (first_offset_ != second_offset_) {
+    time = unix_time(milliseconds * millisecond);
+  } else {
+    time = wall_clock - utc_offset_.value_or(first_offset_);
+    previous_ = time;
+  }
+  return true;
+}
+
+std::optional<Nanos> DateReader::read(std::string_view text) {
+  const auto& [before, after, wall_clock, zone] = minute_;
+  if (!before.empty() && text.size() > before.size() + after.size() && text.starts_with(before) &&
+      (after.empty() || text.ends_with(after))) {
+    const auto seconds = scan_seconds(text.substr(before.size(), text.size() - before.size() - after.size()));
+    if (seconds) return unix_time(*seconds);
+  }
+  const auto date = scan_date(text, order_);
+  order_is_open_ = date && date->ambiguous;
+  if (!date || order_is_open_) return std::nullopt;
+  order_ = date->order;
+  minute_ = {std::string(date->before_seconds), std::string(date->after_seconds), date->minutes, date->zone};
+  return unix_time(date->seconds);
+}
+
+std::optional<Nanos> DateReader::read_clock(std::string_view text) {
+  if (const auto date = read(text)) return date;
+  const auto time = scan_time_of_day(text);
+  if (!time) return std::nullopt;
+  constexpr int most_days = 10'000;
+  const Nanos step = *time - previous_time_of_day_.value_or(*time);
+  if (step < -day / 2 && midnights_ < most_days) ++midnights_;
+  // A row that was written a moment out of turn, just before midnight.
+  if (step > day - minute && midnights_ > 0) --midnights_;
+  previous_time_of_day_ = time;
+  return midnights_ * day + *time;
+}
+
+Nanos DateReader::unix_time(Nanos seconds) {
+  const Nanos wall_clock = minute_.wall_clock + seconds;
+  if (minute_.zone) return wall_clock - *minute_.zone;
   const Nanos offset = utc_offset_ ? *utc_offset_ : local_offset(wall_clock);
   if (!assumed_offset_) assumed_offset_ = offset;
+  met_clock_change_ = met_clock_change_ || offset != *assumed_offset_;
   previous_ = wall_clock - offset;
-  return previous_;
+  return wall_clock - offset;
+}
+
+void DateReader::add_warnings(std::string_view file, Warnings& warnings) const {
+  if (met_clock_change_) {
+    warnings.push_back(
+        {"summer-time",
+         formatted("{}: its dates meet a change of local summer time, and a repeated hour is placed by the "
+                   "order of the rows; if the file is not in local time, give --utc-offset",
+                   file)});
+  }
+  if (midnights_ > 0) {
+    warnings.push_back({"midnight", formatted("{}: its times have no date and pass midnight, so later rows "
+                                              "are taken as of the next day; log the date too to be sure",
+                                              file)});
+  }
 }
 
 Nanos DateReader::local_offset(Nanos wall_clock) {
@@ -119,20 +132,29 @@ std::string format_utc_offset(Nanos offset) {
   return formatted("{}{:02}:{:02}", offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
-}  // namespace formats
-
-std::optional<Nanos> parse_utc_offset(std::string_view text) {
-  text = trim(text);
-  if (text == "Z" || text == "z" || text == "UTC" || text == "GMT" || text == "0") return 0;
-  if (text.starts_with("UTC") || text.starts_with("GMT")) text.remove_prefix(3);
-  formats::Scanner scanner{text};
-  const bool west = scanner.skip('-');
-  if (!west) scanner.expect('+');
-  Nanos offset = scanner.number(1, 2, 14) * formats::hour;
-  if (scanner.skip(':') || scanner.at_digit()) offset += scanner.number(2, 2, 59) * formats::minute;
-  if (!scanner.matched || !scanner.rest.empty()) return std::nullopt;
-  return west ? -offset : offset;
+std::optional<Nanos> unix_time_unit(double value) {
+  for (const Nanos unit : {second, millisecond, microsecond, Nanos{1}}) {
+    const double share = value * static_cast<double>(unit) / static_cast<double>(earliest_unix_time);
+    if (share >= 1 && share < 3) return unit;
+  }
+  return std::nullopt;
 }
+
+std::optional<std::string_view> stamp_in(std::string_view line) {
+  constexpr std::size_t shortest = 7;
+  constexpr std::size_t longest = 80;
+  if (line.size() < shortest || line.size() > longest || !has_digit(line)) return std::nullopt;
+  line = undecorated(line);
+  const std::string label =
+      to_lower(line.substr(0, std::ranges::find_if_not(line, is_letter) - line.begin()));
+  if (label == "time" || label == "timestamp" || label == "date")
+    line = undecorated(line.substr(label.size()));
+  const bool is_time = unix_time_unit(parse_double(line).value_or(0)) || scan_time_of_day(line) ||
+                       scan_date(line, DateOrder::unknown);
+  return is_time ? std::optional(line) : std::nullopt;
+}
+
+}  // namespace formats
 
 std::optional<Nanos> parse_date(std::string_view text, std::optional<Nanos> utc_offset) {
   return formats::DateReader(utc_offset).read(trim(text));

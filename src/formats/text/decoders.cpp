@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/formatted.hpp"
+#include "formats/limits.hpp"
 
 namespace wattline::formats {
 namespace {
@@ -17,7 +18,8 @@ namespace {
 /// Feeds a decoder from another source, a block at a time.
 class Decoder : public ByteSource {
  public:
-  explicit Decoder(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+  Decoder(std::unique_ptr<ByteSource> source, std::string file)
+      : source_(std::move(source)), file_(std::move(file)) {}
 
   std::size_t read(std::span<char> buffer) final {
     while (true) {
@@ -25,33 +27,52 @@ class Decoder : public ByteSource {
       if (pending_.empty() && !drained_) {
         pending_ = std::span(block_).first(source_->read(block_));
         drained_ = pending_.empty();
+        taken_ += pending_.size();
       }
       const std::size_t produced = decode(pending_, buffer);
+      given_ += produced;
+      refuse_beyond_limits();
       if (produced > 0 || drained_) return produced;
     }
   }
   bool cut() const final { return unfinished() || source_->cut(); }
 
+ protected:
+  Error damaged(std::string_view format, const char* detail) const {
+    return Error::in_file(file_,
+                          formatted("its {} data is damaged ({})", format, detail ? detail : "no detail"),
+                          "copy the file again");
+  }
+
  private:
+  void refuse_beyond_limits() const {
+    if (given_ > limits::most_unpacked_bytes)
+      throw Error::in_file(file_, "it unpacks to more than 1 TiB", "split it");
+    if (given_ > limits::freely_unpacked_bytes && given_ / limits::highest_compression > taken_) {
+      throw Error::in_file(file_,
+                           formatted("it unpacks to more than {} times its size, which no log does",
+                                     limits::highest_compression),
+                           "if it is one, unpack it first");
+    }
+  }
+
   /// Takes bytes off the front of `input` and says how many it wrote.
   virtual std::size_t decode(std::span<char>& input, std::span<char> output) = 0;
   virtual bool unfinished() const = 0;
 
   std::unique_ptr<ByteSource> source_;
+  std::string file_;
+  std::uint64_t taken_ = 0;
+  std::uint64_t given_ = 0;
   std::vector<char> block_ = std::vector<char>(std::size_t{1} << 16U);
   std::span<char> pending_;
   bool drained_ = false;
 };
 
-Error damaged(std::string_view file, std::string_view format, const char* detail) {
-  return Error::in_file(file, formatted("its {} data is damaged ({})", format, detail ? detail : "no detail"),
-                        "copy the file again");
-}
-
 class GzipDecoder final : public Decoder {
  public:
   GzipDecoder(std::unique_ptr<ByteSource> source, std::string file)
-      : Decoder(std::move(source)), file_(std::move(file)) {
+      : Decoder(std::move(source), std::move(file)) {
     constexpr int expect_gzip_header = 16;
     if (inflateInit2(&stream_, MAX_WBITS + expect_gzip_header) != Z_OK) throw std::bad_alloc();
   }
@@ -69,7 +90,7 @@ class GzipDecoder final : public Decoder {
     stream_.avail_out = static_cast<uInt>(output.size());
     const int status = inflate(&stream_, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-      throw damaged(file_, "gzip", stream_.msg);
+      throw damaged("gzip", stream_.msg);
     }
     member_ended_ = status == Z_STREAM_END;
     input = input.last(stream_.avail_in);
@@ -77,7 +98,6 @@ class GzipDecoder final : public Decoder {
   }
   bool unfinished() const override { return !member_ended_; }
 
-  std::string file_;
   z_stream stream_{};
   bool member_ended_ = false;
 };
@@ -85,7 +105,7 @@ class GzipDecoder final : public Decoder {
 class ZstdDecoder final : public Decoder {
  public:
   ZstdDecoder(std::unique_ptr<ByteSource> source, std::string file)
-      : Decoder(std::move(source)), file_(std::move(file)) {
+      : Decoder(std::move(source), std::move(file)) {
     if (!context_) throw std::bad_alloc();
   }
 
@@ -95,14 +115,13 @@ class ZstdDecoder final : public Decoder {
     ZSTD_inBuffer from{input.data(), input.size(), 0};
     ZSTD_outBuffer to{output.data(), output.size(), 0};
     const std::size_t status = ZSTD_decompressStream(context_.get(), &to, &from);
-    if (ZSTD_isError(status) != 0) throw damaged(file_, "zstd", ZSTD_getErrorName(status));
+    if (ZSTD_isError(status) != 0) throw damaged("zstd", ZSTD_getErrorName(status));
     frame_ended_ = status == 0;
     input = input.subspan(from.pos);
     return to.pos;
   }
   bool unfinished() const override { return !frame_ended_; }
 
-  std::string file_;
   std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   bool frame_ended_ = false;
 };
@@ -119,8 +138,8 @@ void append_utf8(std::string& text, char32_t point) {
 // Written out because iconv needs conversion modules, which small containers lack.
 class Utf16Decoder final : public Decoder {
  public:
-  Utf16Decoder(std::unique_ptr<ByteSource> source, std::endian order)
-      : Decoder(std::move(source)), order_(order) {}
+  Utf16Decoder(std::unique_ptr<ByteSource> source, std::string file, std::endian order)
+      : Decoder(std::move(source), std::move(file)), order_(order) {}
 
  private:
   std::size_t decode(std::span<char>& input, std::span<char> output) override {
@@ -164,8 +183,9 @@ std::unique_ptr<ByteSource> decode_zstd(std::unique_ptr<ByteSource> source, std:
   return std::make_unique<ZstdDecoder>(std::move(source), std::move(file));
 }
 
-std::unique_ptr<ByteSource> decode_utf16(std::unique_ptr<ByteSource> source, std::endian order) {
-  return std::make_unique<Utf16Decoder>(std::move(source), order);
+std::unique_ptr<ByteSource> decode_utf16(std::unique_ptr<ByteSource> source, std::string file,
+                                         std::endian order) {
+  return std::make_unique<Utf16Decoder>(std::move(source), std::move(file), order);
 }
 
 }  // namespace wattline::formats

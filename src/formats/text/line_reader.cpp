@@ -15,7 +15,7 @@ LineReader::LineReader(const std::filesystem::path& path)
 }
 
 std::vector<std::string_view> LineReader::head_lines() const {
-  constexpr std::size_t most_lines = 1000;
+  constexpr std::size_t most_lines = limits::most_title_lines + 1000;
   std::vector<std::string_view> lines;
   for (auto rest = head(); !rest.empty() && lines.size() < most_lines;) {
     const auto length = std::min(rest.find(line_end_), rest.size());

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/limits.hpp"
 #include "formats/text/byte_source.hpp"
 
 namespace wattline::formats {
@@ -16,7 +17,7 @@ namespace wattline::formats {
 /// Reads a text input line by line through one buffer.
 class LineReader {
  public:
-  static constexpr std::size_t longest_line = std::size_t{1} << 20U;
+  static constexpr std::size_t longest_line = limits::longest_line;
 
   explicit LineReader(const std::filesystem::path& path);
 

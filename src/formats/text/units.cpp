@@ -12,8 +12,8 @@ namespace {
 template <typename Value, std::size_t Count>
 using Names = std::array<std::pair<std::string_view, Value>, Count>;
 
-// Both the micro sign and the Greek letter are in use.
-constexpr Names<double, 11> prefixes{{{"", 1},
+// Both the micro sign and the Greek letter are in use, and the sign in Latin-1.
+constexpr Names<double, 12> prefixes{{{"", 1},
                                       {"k", 1e3},
                                       {"kilo", 1e3},
                                       {"m", 1e-3},
@@ -21,6 +21,7 @@ constexpr Names<double, 11> prefixes{{{"", 1},
                                       {"u", 1e-6},
                                       {"\u00b5", 1e-6},
                                       {"\u03bc", 1e-6},
+                                      {"\xb5", 1e-6},
                                       {"micro", 1e-6},
                                       {"n", 1e-9},
                                       {"nano", 1e-9}}};
@@ -58,6 +59,7 @@ std::optional<Nanos> time_unit_named(std::string_view name) {
   const std::string lower = to_lower(name);
   if (lower == "min" || lower == "minutes") return 60 * second;
   if (lower == "h" || lower == "hours") return 3600 * second;
+  if (lower == "days") return 86'400 * second;
   for (const std::string_view base : {"s", "sec", "secs", "second", "seconds"}) {
     const auto factor = prefix_before(lower, base);
     if (factor && *factor <= 1) return from_seconds(*factor);

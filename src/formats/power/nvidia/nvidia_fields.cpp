@@ -1,17 +1,21 @@
-#include "formats/power/nvidia_fields.hpp"
+#include "formats/power/nvidia/nvidia_fields.hpp"
 
 #include <algorithm>
 #include <initializer_list>
 
+#include "formats/power/interleaving.hpp"
+#include "formats/power/log_rows.hpp"
+#include "formats/power/log_table.hpp"
 #include "formats/text/characters.hpp"
 
 namespace wattline::formats {
 namespace {
 
 /// The cell of the first of these columns; empty where it is absent or a placeholder such as "[N/A]".
-std::string_view fact(const TableReader& table, std::initializer_list<std::string_view> keys) {
+std::string_view fact(const TableReader& table, std::size_t offset,
+                      std::initializer_list<std::string_view> keys) {
   const auto column = table.header().find(keys);
-  const auto cell = column ? table.cell(*column) : "";
+  const auto cell = column ? table.cell(column_beside(table.header(), *column, offset)) : "";
   return is_placeholder(cell) ? "" : cell;
 }
 
@@ -43,31 +47,47 @@ bool has_nvidia_field(const Header& header) {
 }
 
 std::optional<std::size_t> find_gpu_column(const TableLayout& layout) {
+  std::optional<std::size_t> best;
   // A wrapper's own `gpu` column goes before `index`, which is 0 for each GPU that is queried in its own
   // container.
-  for (const std::string_view key : {"uuid", "gpu_uuid", "pci_bus_id", "gpu_bus_id", "gpu", "gpu_id",
-                                     "gpu_index", "index", "device", "pci_bus", "serial", "gpu_serial"}) {
+  for (const std::string_view key :
+       {"uuid", "gpu_uuid", "pci_bus_id", "gpu_bus_id", "gpu", "gpu_id", "gpu_index", "index", "device",
+        "pci_bus", "serial", "gpu_serial", "gpu_idx", "minor_number"}) {
     const auto column = layout.header.find({key});
-    if (!column || *column >= layout.first_row.size()) continue;
-    const std::string& example = layout.first_row[*column];
-    const bool is_model_name =
-        (key == "gpu" || key == "device") && !parse_integer(example) && layout.header.find({"index"});
-    if (!is_placeholder(example) && !is_model_name) return column;
+    if (!column) continue;
+    const auto mostly = [&](auto test) {
+      return std::ranges::count_if(
+                 layout.sample,
+                 [&](const auto& row) { return *column >= row.size() || test(row[*column]); }) *
+                 2 >
+             std::ssize(layout.sample);
+    };
+    const bool is_model_name = (key == "gpu" || key == "device") && layout.header.find({"index"}) &&
+                               mostly([](std::string_view cell) { return !parse_double(cell); });
+    if (mostly(is_placeholder) || is_model_name) continue;
+    // Ids may be masked or copied, so a later column wins where it tells more GPUs apart and is no row
+    // number.
+    const std::size_t values = distinct_values(layout, *column);
+    const bool numbers_rows = values > most_in_a_round * 4 && values * 2 > layout.sample.size();
+    if (numbers_rows) continue;
+    if (!best || (values > distinct_values(layout, *best) && values * 2 <= layout.sample.size()))
+      best = column;
   }
-  return std::nullopt;
+  return best;
 }
 
-Device describe_gpu(TableReader& table) {
+Device describe_gpu(TableReader& table, std::size_t offset) {
   Device gpu{.vendor = "NVIDIA",
-             .name = std::string(fact(table, {"name", "gpu_name"})),
-             .uuid = std::string(fact(table, {"uuid", "gpu_uuid"})),
-             .pci_address = sysfs_address(fact(table, {"pci_bus_id", "gpu_bus_id"}))};
-  const auto index = parse_integer(fact(table, {"gpu", "gpu_id", "gpu_index", "index"}));
+             .name = std::string(fact(table, offset, {"name", "gpu_name"})),
+             .uuid = std::string(fact(table, offset, {"uuid", "gpu_uuid"})),
+             .pci_address = sysfs_address(fact(table, offset, {"pci_bus_id", "gpu_bus_id"}))};
+  const auto index = parse_integer(fact(table, offset, {"gpu", "gpu_id", "gpu_index", "index"}));
   if (index && *index >= 0 && *index < 1 << 16) gpu.index = static_cast<int>(*index);
-  if (const auto driver = fact(table, {"driver_version"}); !driver.empty()) gpu.properties["driver"] = driver;
+  if (const auto driver = fact(table, offset, {"driver_version"}); !driver.empty())
+    gpu.properties["driver"] = driver;
   const auto cap = table.header().find(
       {"enforced_power_limit", "gpu_power_current_limit", "power_limit", "gpu_power_requested_limit"});
-  if (const auto number = cap ? table.number(*cap) : std::nullopt)
+  if (const auto number = cap ? table.number(column_beside(table.header(), *cap, offset)) : std::nullopt)
     gpu.properties["power_cap_w"] = number->digits;
   return gpu;
 }

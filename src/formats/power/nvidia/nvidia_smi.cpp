@@ -1,15 +1,15 @@
-#include "formats/power/nvidia_smi.hpp"
+#include "formats/power/nvidia/nvidia_smi.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <utility>
 
 #include "base/formatted.hpp"
-#include "formats/power/gpu_rounds.hpp"
-#include "formats/power/interleaving.hpp"
-#include "formats/power/nvidia_fields.hpp"
-#include "formats/power/power_log.hpp"
+#include "formats/power/log_rows.hpp"
+#include "formats/power/log_table.hpp"
+#include "formats/power/nvidia/gpu_rounds.hpp"
+#include "formats/power/nvidia/headless.hpp"
+#include "formats/power/nvidia/nvidia_fields.hpp"
 #include "formats/text/characters.hpp"
 
 namespace wattline::formats {
@@ -30,10 +30,9 @@ std::vector<ValueColumn> choose_values(const TableReader& table, const ImportOpt
     // nvidia-smi repeats a column that was asked for twice.
     if (!power_field(column) || candidates.find({column.key})) continue;
     candidates.columns.push_back(column);
-    const auto unit = column.unit.empty() ? watts : unit_named(column.unit);
-    if (!unit)
-      throw table.error("the unit " + excerpt(column.unit) + " is unknown or ambiguous", "use W or mW");
-    if (!options.column || column.answers_to(*options.column)) values.push_back({position, unit});
+    if (options.column && !column.answers_to(*options.column)) continue;
+    values.push_back(
+        {position, column.name, stated_unit(column, options, table.file(), table.line()).value_or(watts)});
   }
   if (values.empty()) {
     throw table.error("there is no power column " + excerpt(options.column.value_or("")),
@@ -42,8 +41,28 @@ std::vector<ValueColumn> choose_values(const TableReader& table, const ImportOpt
   return values;
 }
 
-/// The share of rows in which two columns agree.
-double agreement(const std::vector<double>& one, const std::vector<double>& other) {
+/// Without a GPU column, logs that were pasted side by side would pass for a field that was asked for twice.
+void refuse_logs_side_by_side(const TableReader& table, const ValueColumn& power) {
+  const auto& columns = table.header().columns;
+  for (std::size_t other = power.position + 1; other < columns.size(); ++other) {
+    const auto& sample = table.layout().sample;
+    const auto differs = [&](const auto& row) {
+      return other < row.size() && row[other] != row[power.position];
+    };
+    if (columns[other].key != columns[power.position].key ||
+        std::ranges::count_if(sample, differs) * 2 <= std::ssize(sample))
+      continue;
+    throw table.error(
+        formatted("{} comes twice with different values, as if GPUs stand side by side", excerpt(power.name)),
+        "add index to each GPU's columns, or give each GPU its own file");
+  }
+}
+
+/// The share of the first rows in which two columns agree.
+double agreement(const PackedValues& left, const PackedValues& right) {
+  constexpr std::size_t most_rows = 100'000;
+  const auto one = left.unpacked(most_rows);
+  const auto other = right.unpacked(most_rows);
   std::size_t same = 0;
   for (std::size_t row = 0; row < one.size(); ++row) same += one[row] == other[row] ? 1 : 0;
   return static_cast<double>(same) / static_cast<double>(one.size());
@@ -65,10 +84,6 @@ bool plain_is_average(const LoggedSeries& series, const std::vector<PowerField>&
   return averages_power(gpu.name).value_or(false);
 }
 
-bool has_readings(const std::vector<double>& values) {
-  return std::ranges::any_of(values, [](double value) { return !std::isnan(value); });
-}
-
 void add_gpu(PowerLog& log, LoggedDevice& logged, Device gpu, const std::vector<Column>& columns) {
   std::vector<PowerField> fields;
   fields.reserve(columns.size());
@@ -84,7 +99,7 @@ void add_gpu(PowerLog& log, LoggedDevice& logged, Device gpu, const std::vector<
     models.emplace_back();
     if (average || averaging == Averaging::instant) models.back().window = average ? second : instant_window;
     // Every GPU that is not on a module answers [N/A] for it.
-    has_module = has_module || (whole_module && has_readings(logged.series.values(column)));
+    has_module = has_module || (whole_module && logged.series.readings(column) > 0);
     has_board = has_board || !whole_module;
   }
   const std::string board = gpu.meter;
@@ -124,22 +139,20 @@ void name_gpus(std::vector<Device>& gpus, const std::vector<LoggedDevice>& logge
   }
 }
 
-}  // namespace
-
-std::optional<Recording> read_nvidia_smi(LineReader& lines, const ImportOptions& options) {
-  auto layout = find_table(lines, has_nvidia_field);
-  if (!layout) return std::nullopt;
-  const auto gpu_column = find_gpu_column(*layout);
-  TableReader table(lines, std::move(*layout));
-  const LogColumns columns{find_time_column(table.header()), gpu_column, choose_values(table, options)};
+PowerLog read_gpus(LineReader& lines, TableLayout layout, const ImportOptions& options) {
+  const auto gpu_column = find_gpu_column(layout);
+  TableReader table(lines, std::move(layout));
+  const LogColumns columns{find_time_column(table.header(), options), gpu_column,
+                           choose_values(table, options)};
+  if (!gpu_column) refuse_logs_side_by_side(table, columns.values.front());
   std::vector<Device> gpus;
   GpuRounds rounds(table, columns.time.has_value());
-  PowerLog log(table, columns, options, [&](std::size_t device) {
-    if (!columns.device) return rounds.observe(table);
-    if (device == gpus.size()) gpus.push_back(describe_gpu(table));
+  PowerLog log = read_log_rows(table, columns, options, [&](std::size_t device, std::size_t offset) {
+    if (!gpu_column) return rounds.observe(table);
+    if (device == gpus.size()) gpus.push_back(describe_gpu(table, offset));
   });
-  if (!columns.device) gpus = rounds.separate(log);
-  log.settle_times(columns.device || gpus.size() > 1);
+  if (!gpu_column) gpus = rounds.separate(log, options.log.devices);
+  log.settle_times(gpu_column || gpus.size() > 1);
   name_gpus(gpus, log.devices());
   std::vector<Column> value_columns;
   value_columns.reserve(columns.values.size());
@@ -147,30 +160,30 @@ std::optional<Recording> read_nvidia_smi(LineReader& lines, const ImportOptions&
   for (std::size_t place = 0; place < gpus.size(); ++place) {
     add_gpu(log, log.devices()[place], std::move(gpus[place]), value_columns);
   }
-  return log.finish();
+  return log;
 }
 
-std::optional<Recording> read_bare_watts(LineReader& lines, const ImportOptions& options) {
-  const auto head = lines.head_lines();
-  const auto is_watts = [](std::string_view line) {
-    line = trim(line);
-    return parse_double(line.ends_with('W') ? line.substr(0, line.size() - 1) : line).has_value();
-  };
-  // A first line of words is the header of something else, such as temperatures.
-  if (!is_watts(head.front()) && !is_placeholder(trim(head.front()))) return std::nullopt;
-  if (std::ranges::count_if(head, is_watts) * 3 < std::ssize(head) * 2) return std::nullopt;
-  TableReader table(lines, {.header = {{{"power", "power", "W"}}}, .decimal_mark = DecimalMark::point});
-  PowerLog log(table, {.values = {{0, watts}}}, options);
-  LoggedDevice& device = log.devices().front();
-  if (const auto cycle = find_value_cycle(device.series.values(0), power_noise_w)) {
-    throw Error::in_file(
-        table.file(), formatted("its values come round every {} rows, as if several GPUs take turns", *cycle),
-        "add index to --query-gpu or, if it is one meter, put the header power_w on top");
-  }
-  log.settle_times(true);
-  log.inventory().meters.push_back({.id = "meter", .description = "bare numbers, taken as watts"});
-  log.add_channel(device, 0, "meter", "table:power");
-  return log.finish();
+constexpr std::string_view how_to_log = "run nvidia-smi with --loop-ms=100 and timestamp in --query-gpu";
+
+}  // namespace
+
+std::optional<Recording> read_nvidia_smi(LineReader& lines, const ImportOptions& options) {
+  auto layout = find_log_table(lines, has_nvidia_field, options);
+  if (!layout) return std::nullopt;
+  return read_gpus(lines, std::move(*layout), options).finish(how_to_log);
+}
+
+std::optional<Recording> read_headless_nvidia_smi(LineReader& lines, const ImportOptions& options) {
+  auto layout = options.log.header ? std::nullopt : infer_nvidia_columns(lines, options.table);
+  if (!layout) return std::nullopt;
+  const std::string names = layout->header.names();
+  Recording recording = read_gpus(lines, std::move(*layout), options).finish(how_to_log);
+  recording.warnings.push_back(
+      {"assumed-columns",
+       formatted(
+           "{}: there is no header, so the columns are taken as {}; if they are not, name them with --header",
+           lines.file(), names)});
+  return recording;
 }
 
 }  // namespace wattline::formats

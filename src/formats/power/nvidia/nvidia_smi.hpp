@@ -10,7 +10,7 @@ namespace wattline::formats {
 /// Reads the CSV of `nvidia-smi --query-gpu`. Nothing, with no line consumed, for other input.
 std::optional<Recording> read_nvidia_smi(LineReader& lines, const ImportOptions& options);
 
-/// Reads one number of watts per line, as `--query-gpu=power.draw --format=csv,noheader` writes them.
-std::optional<Recording> read_bare_watts(LineReader& lines, const ImportOptions& options);
+/// The same with `noheader`, where the cells show what they are.
+std::optional<Recording> read_headless_nvidia_smi(LineReader& lines, const ImportOptions& options);
 
 }  // namespace wattline::formats

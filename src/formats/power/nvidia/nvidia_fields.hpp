@@ -27,7 +27,7 @@ bool has_nvidia_field(const Header& header);
 std::optional<std::size_t> find_gpu_column(const TableLayout& layout);
 
 /// What the current row says of its GPU: index, UUID, bus id, name, driver and power cap.
-Device describe_gpu(TableReader& table);
+Device describe_gpu(TableReader& table, std::size_t offset = 0);
 
 /// Whether plain `power.draw` is a one-second mean on this model. Unset for a name that does not tell.
 std::optional<bool> averages_power(std::string_view gpu_name);

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "formats/power/power_log.hpp"
+#include "formats/table/table_reader.hpp"
 
 namespace wattline::formats {
-
-/// Changes in power up to this size say nothing about which GPU a row is of.
-inline constexpr double power_noise_w = 0.75;
 
 /// Finds out how many GPUs take turns in an nvidia-smi log that has no column to tell them apart.
 class GpuRounds {
@@ -21,7 +19,7 @@ class GpuRounds {
   void observe(TableReader& table);
   /// Splits the log's one series and describes the GPUs. Throws where there seem to be several that cannot be
   /// separated.
-  std::vector<Device> separate(PowerLog& log) const;
+  std::vector<Device> separate(PowerLog& log, std::optional<std::size_t> stated_count) const;
 
  private:
   std::size_t count_gpus(const LoggedSeries& series) const;
@@ -30,6 +28,7 @@ class GpuRounds {
 
   std::string file_;
   bool timed_;
+  bool stamp_lines_;
   std::optional<std::size_t> temperature_;
   std::vector<Device> first_rows_;
   std::vector<double> temperatures_;

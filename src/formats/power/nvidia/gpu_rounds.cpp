@@ -1,18 +1,20 @@
-#include "formats/power/gpu_rounds.hpp"
+#include "formats/power/nvidia/gpu_rounds.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "formats/power/interleaving.hpp"
-#include "formats/power/nvidia_fields.hpp"
+#include "formats/power/nvidia/nvidia_fields.hpp"
 
 namespace wattline::formats {
 
 GpuRounds::GpuRounds(const TableReader& table, bool timed)
-    : file_(table.file()), timed_(timed), temperature_(table.header().find({"temperature_gpu"})) {}
+    : file_(table.file()),
+      timed_(timed),
+      stamp_lines_(table.layout().stamp_lines),
+      temperature_(table.header().find({"temperature_gpu"})) {}
 
 void GpuRounds::observe(TableReader& table) {
   if (first_rows_.size() < most_in_a_round) first_rows_.push_back(describe_gpu(table));
@@ -44,36 +46,36 @@ bool GpuRounds::other_columns_differ() const {
 }
 
 std::size_t GpuRounds::count_gpus(const LoggedSeries& series) const {
-  const auto bursts = timed_ ? find_bursts(series.times()) : std::nullopt;
-  const bool values_differ = find_value_cycle(series.values(0), power_noise_w) || other_columns_differ();
+  const Bursts bursts = timed_ ? find_bursts(series.times()).value_or(Bursts{}) : Bursts{};
+  const auto cycle = find_value_cycle(series.values(0).unpacked(sample_rows), power_noise_w);
+  const bool values_differ = cycle || other_columns_differ();
   // Whole seconds that repeat may just be a coarse clock.
-  const bool coarse = std::ranges::all_of(series.times(), [](Nanos time) { return time % second == 0; });
-  const bool times_differ = bursts && bursts->distinct && !coarse;
-  if (bursts && bursts->regular && (values_differ || times_differ)) return bursts->rows;
+  const bool coarse = std::ranges::all_of(series.times().unpacked(sample_rows),
+                                          [](Nanos time) { return time % second == 0; });
+  const bool times_differ = bursts.distinct && !coarse;
+  if (bursts.regular && (values_differ || times_differ)) return bursts.rows;
   const auto rows = rows_between_headers();
-  if (rows && (!timed_ || *rows == 1)) return *rows;
+  if (rows && (!timed_ || *rows == 1 || stamp_lines_)) return *rows;
   if (!values_differ && !times_differ) return 1;
-  throw Error::in_file(file_, "several GPUs seem to take turns in its rows, and no column tells them apart",
-                       "add index or uuid to --query-gpu, or add an index column to the file");
+  throw Error::in_file(
+      file_, "several GPUs seem to take turns in its rows, and no column tells them apart",
+      formatted(
+          "add index or uuid to --query-gpu or, if no row is missing, give their number with --devices {}",
+          bursts.rows > 0 ? bursts.rows : cycle.value_or(2)));
 }
 
-std::vector<Device> GpuRounds::separate(PowerLog& log) const {
-  auto& devices = log.devices();
-  const std::size_t count = count_gpus(devices.front().series);
-  if (count == 1) return {first_rows_.front()};
-  const LoggedSeries mixed = std::move(devices.front().series);
-  devices.clear();
-  for (std::size_t gpu = 0; gpu < count; ++gpu) {
-    std::vector<std::size_t> rows;
-    for (std::size_t row = gpu; row < mixed.rows(); row += count) rows.push_back(row);
-    devices.push_back({"", mixed.select(rows)});
-  }
+std::vector<Device> GpuRounds::separate(PowerLog& log, std::optional<std::size_t> stated_count) const {
+  const std::size_t count = stated_count ? *stated_count : count_gpus(log.devices().front().series);
+  log.deal_rows(count);
+  std::vector<Device> gpus = first_rows_;
+  gpus.resize(count, {.vendor = "NVIDIA"});
+  if (count == 1 || stated_count) return gpus;
   log.warnings().push_back(
       {"interleaved-gpus",
        formatted("{0}: the rows come in rounds of {1} with no column that names the GPU, and are "
                  "read as {1} GPUs, numbered in that order; add index to --query-gpu to be sure",
                  file_, count)});
-  return {first_rows_.begin(), first_rows_.begin() + static_cast<std::ptrdiff_t>(count)};
+  return gpus;
 }
 
 }  // namespace wattline::formats
