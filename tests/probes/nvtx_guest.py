@@ -5,14 +5,14 @@ import time
 import nvtx
 
 
-def run_phase():
+def run_phase() -> None:
     print(time.monotonic_ns())
     time.sleep(1.5)
     print(time.monotonic_ns())
 
 
 @nvtx.annotate("first", domain="training", color="blue")
-def first():
+def first() -> None:
     run_phase()
 
 
