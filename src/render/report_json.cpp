@@ -1,5 +1,9 @@
 #include "render/report_json.hpp"
 
+#include <deque>
+#include <future>
+#include <span>
+
 #include "analysis/report/region_warnings.hpp"
 #include "base/formatted.hpp"
 #include "model/kernel_names.hpp"
@@ -122,10 +126,24 @@ class ListFiller {
     const std::size_t end = outline_.find(opening, copied_) + opening.size();
     text_.append(outline_, copied_, end - copied_);
     copied_ = end;
-    for (const Row& row : rows) {
-      if (&row != rows.data()) text_ += ',';
-      const std::string object = convert(row).dump(2, ' ', false, Json::error_handler_t::replace);
-      for (const std::string_view line : split(object, '\n')) text_.append("\n    ").append(line);
+    const auto render = [&](std::span<const Row> batch) {
+      std::string text;
+      for (const Row& row : batch) {
+        if (&row != rows.data()) text += ',';
+        const std::string object = convert(row).dump(2, ' ', false, Json::error_handler_t::replace);
+        for (const std::string_view line : split(object, '\n')) text.append("\n    ").append(line);
+      }
+      return text;
+    };
+    // With both policies, a batch is rendered here if no thread can be had.
+    const auto policy =
+        rows.size() > batch_rows ? std::launch::async | std::launch::deferred : std::launch::deferred;
+    std::deque<std::future<std::string>> batches;
+    for (std::size_t next = 0; next < rows.size() || !batches.empty(); batches.pop_front()) {
+      for (; next < rows.size() && batches.size() < batches_at_once; next += batch_rows)
+        batches.push_back(std::async(
+            policy, render, std::span(rows).subspan(next, std::min(batch_rows, rows.size() - next))));
+      text_ += batches.front().get();
     }
     if (!rows.empty()) text_ += "\n  ";
   }
@@ -133,6 +151,9 @@ class ListFiller {
   std::string finish() && { return std::move(text_.append(outline_, copied_)); }
 
  private:
+  static constexpr std::size_t batch_rows = 1024;
+  static constexpr std::size_t batches_at_once = 4;
+
   std::string outline_;
   std::size_t copied_ = 0;
   std::string text_;

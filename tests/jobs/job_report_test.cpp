@@ -164,6 +164,14 @@ TEST_F(JobReport, NodesThatDiedOrNeverWroteAreNamed) {
   EXPECT_EQ(balanced_report(node_file_path(run, "a", "n1.cluster.example"))["complete"], true);
 }
 
+TEST_F(JobReport, ThousandsOfRowsKeepTheirOrderInJson) {
+  std::vector<SteadyMeter> meters(1100);
+  Words ids;
+  for (SteadyMeter& steady : meters) ids.push_back(steady.meter.id = formatted("package{}", ids.size()));
+  write({.to_s = 1, .meters = meters});
+  EXPECT_EQ(column(balanced_report(run)["meters"], "id"), ids);
+}
+
 TEST_F(JobReport, UnderMpirunMissingNodesShowInTheCountOfRanks) {
   const Properties counts{{"step_ranks", "8"}, {"node_ranks", "4"}};
   write({.node = "n1", .properties = counts});
