@@ -171,7 +171,8 @@ std::vector<StepShares> divide_meters(const std::vector<StepMeters>& steps) {
     if (active.size() > 1) Slice(steps, active, {last, time}).add_shares_to(result);
     for (const auto& [step, change] : changes) {
       active.insert(step);
-      if ((meters_read[step] += change) == 0) active.erase(step);
+      meters_read[step] += change;
+      if (meters_read[step] == 0) active.erase(step);
     }
     last = time;
   }
