@@ -11,7 +11,6 @@
 namespace wattline::test {
 namespace {
 
-namespace fs = std::filesystem;
 using nlohmann::json;
 using testing::Contains;
 using testing::HasSubstr;

@@ -48,7 +48,7 @@ std::optional<std::filesystem::path> agent_info_beside(const std::filesystem::pa
   for (const char* report : {"kernel_trace.", "memory_copy_trace.", "counter_collection."}) {
     const auto at = name.rfind(report);
     if (at == std::string::npos) continue;
-    const auto path = trace.parent_path() / (name.substr(0, at) + "agent_info.csv");
+    auto path = trace.parent_path() / (name.substr(0, at) + "agent_info.csv");
     if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) return path;
   }
   return std::nullopt;
