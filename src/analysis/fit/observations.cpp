@@ -80,6 +80,25 @@ class Observer {
     }
   }
 
+  /// A row for each refresh from `first` to `until`. Gaps are stepped over, as a bad time can make one of
+  /// years.
+  void add_repeats(double first, double until, double watts) {
+    constexpr double most_rows = 1e5;  // In one stretch. More of the same reading would tell nothing new.
+    const Intervals& covered = curve_.covered();
+    auto part =
+        std::ranges::upper_bound(covered, first, {}, [&](Interval each) { return seconds(each.end); });
+    for (; part != covered.end() && seconds(part->start) <= until; ++part) {
+      const double skipped = std::max(std::ceil((seconds(part->start) - first) / result_.period), 0.0);
+      const double start = first + skipped * result_.period;
+      const double refreshes = std::floor((std::min(until, seconds(part->end)) - start) / result_.period) + 1;
+      const double step = std::max(std::ceil(refreshes / most_rows), 1.0);
+      for (int row = 0; row * step < refreshes; ++row) {
+        const double time = start + row * step * result_.period;
+        if (time < seconds(part->end)) add_row({time, 0, watts});
+      }
+    }
+  }
+
   void add_levels(const Changes& changes, const std::vector<double>& instants) {
     const double first_change = instants.empty() ? result_.period : instants.front();
     double time = std::fmod(first_change, result_.period);
@@ -90,11 +109,7 @@ class Observer {
       const double until = at_end ? seconds(readings_.back().time)
                                   : std::min(changes.brackets[i].before + result_.period / 20,
                                              instants[i] - result_.period / 2);
-      while (time <= until) {
-        const Nanos instant = result_.origin + from_seconds(time);
-        if (raw >= 0 && is_covered({instant, instant + 1})) add_row({time, 0, raw * channel_.scale});
-        time += result_.period;
-      }
+      if (raw >= 0) add_repeats(time, until, raw * channel_.scale);
       if (at_end) break;
       raw = changes.readings[i]->raw;
       add_row({instants[i], 0, raw * channel_.scale});
