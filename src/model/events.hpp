@@ -58,6 +58,9 @@ enum class EventType : std::uint8_t {
   end_alone = 5,    ///< As `end`, but what was begun inside the activity stays open.
   range_start = 6,  ///< The thread's next `begin` opens range id `subject`, which need not nest.
   range_stop = 7,   ///< Ends range id `subject`, whichever thread of the process opened it.
+  /// The lane's next `begin` stands for `subject` more calls within a millisecond, whose times its own
+  /// includes. Releases that know three bits of a type take it for a launch that starts nothing.
+  more_calls = 11,
 };
 
 /// Whether the subject of such an event is an activity.

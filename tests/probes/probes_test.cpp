@@ -243,6 +243,24 @@ TEST_F(Cuda, GivesWayToAProfilerThatTakesTheBuffers) {
   EXPECT_THAT(codes(), Contains("kernels-untraced"));
 }
 
+TEST_F(Cuda, WorkersOfTorchrunGetTheirOwnCommunication) {
+  const Words worker =
+      program("init kernel gemm 100 kernel ncclDevKernel_AllReduce_Sum_f32_RING_LL 400 sync");
+  const std::string launcher =
+      "for rank in 0 1; do RANK=$((rank + 4)) LOCAL_RANK=$rank WORLD_SIZE=8 "
+      "TORCHELASTIC_RUN_ID=none CUDA_VISIBLE_DEVICES=$rank \"$@\" & done; wait";
+  ASSERT_EQ(record(in_shell(launcher, worker), {}, {environment}).status, 0);
+  load_report();
+  ASSERT_THAT(report["ranks"], SizeIs(2));
+  for (const auto& [position, joules] : {std::pair{0, 160.0}, {1, 40.0}}) {
+    const Json rank = report["ranks"][position];
+    EXPECT_EQ(rank["rank"], position + 4);
+    EXPECT_NEAR(rank["communication_time_s"].get<double>(), 0.4, 1e-6);
+    EXPECT_NEAR(rank["communication_energy_j"].get<double>(), joules, 0.15 * joules);
+  }
+  EXPECT_THAT(run_wattline({"report", run}).out, HasSubstr("communication s"));
+}
+
 TEST_F(Cuda, TraceChoosesWhatIsTraced) {
   const auto rows_with = [&](const std::string& kinds) {
     run_steps("init push step kernel work 50 sync pop", {"--trace", kinds});

@@ -9,7 +9,6 @@
 
 #include "analysis/energy/launch_contexts.hpp"
 #include "analysis/energy/rank_parts.hpp"
-#include "model/merged_calls.hpp"
 
 namespace wattline {
 namespace {
@@ -117,10 +116,12 @@ class Sweep {
       case EventType::range_start:
         lane.next_range = event.subject;
         return open_ranges_.put(id_in(event), event.lane);
+      case EventType::more_calls:
+        lane.more_calls = event.subject;
+        return;
       case EventType::range_stop:
         return stop_range(id_in(event));
     }
-    if (event.type == more_calls_event) lane.more_calls = event.subject;
   }
 
   /// What is still open ends at `end`, or at the last event if that is later.

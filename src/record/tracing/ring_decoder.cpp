@@ -4,7 +4,6 @@
 
 #include "base/formatted.hpp"
 #include "model/kernel_names.hpp"
-#include "model/merged_calls.hpp"
 #include "record/tracing/device_match.hpp"
 
 namespace wattline {
@@ -25,7 +24,7 @@ EventType type_of(wire::Tag tag) {
     case wire::Tag::range_stop:
       return EventType::range_stop;
     case wire::Tag::more_calls:
-      return more_calls_event;
+      return EventType::more_calls;
     default:
       return EventType::end;
   }
