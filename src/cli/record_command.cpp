@@ -109,6 +109,8 @@ Command add_record_command(CLI::App& app) {
                  "Stop tracing when a node's file is this large; energy carries on");
   command->add_option(launch_flag, flags->launch)->group("");
   command->add_option(started_by_flag, flags->started_by)->group("");
+  command->add_flag("--memory", flags->trace.memory,
+                    "Account for the memory of each MPI rank; see 'wattline memory'");
   command->add_option("COMMAND", flags->stray_words, "The command and its arguments, after --")
       ->type_name("");
   command->positionals_at_end();

@@ -44,6 +44,7 @@ std::uint64_t bytes_of(std::string_view value) {
 
 TraceOptions trace_options_from(const TraceFlags& flags) {
   TraceOptions trace = kinds_of(flags.kinds.value_or("all"));
+  trace.memory = flags.memory;
   if (flags.from && parse_duration(*flags.from) != 0)
     trace.from = positive_duration("--trace-from", *flags.from);
   if (flags.to) trace.to = positive_duration("--trace-to", *flags.to);

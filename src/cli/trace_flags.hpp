@@ -12,6 +12,7 @@ struct TraceFlags {
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::optional<std::string> max_size;
+  bool memory = false;
 };
 
 /// Throws `Error`, naming the flag.

@@ -17,6 +17,13 @@ struct DeviceSpan {
   std::int64_t end;
 };
 
+/// A file in the ring folder, mapped. The recorder can tell when no process has it mapped any more.
+struct SharedFile {
+  void* memory;  ///< Null on failure.
+  std::uint64_t number;
+  const char* folder;
+};
+
 /// Functions are only ever appended. Each does nothing for a kind that is not traced.
 struct Services {
   /// For kernels, false until shortly before the window that is traced.
@@ -43,6 +50,9 @@ struct Services {
   void (*tell)(wire::Fact fact, std::uint64_t value);
   /// Puts a warning in the report, once however many processes give it.
   void (*warn)(const char* code, const char* message);
+
+  /// Publishes a copy of `content` as PREFIXnumber.
+  SharedFile (*share_file)(const char* prefix, const void* content, std::size_t bytes);
 };
 
 /// The type of `wattline_probe_services`. It gives null without a recorder, or if its table is smaller.

@@ -19,6 +19,7 @@ constexpr std::size_t largest_backlog_bytes = std::size_t{256} << 20;
 Provenance with_settings(Provenance provenance, const RecordOptions& options) {
   provenance.properties["interval_s"] = formatted("{}", to_seconds(options.interval));
   if (!options.command.empty()) provenance.properties["trace"] = traced_kinds_text(options.trace);
+  if (options.trace.memory) provenance.properties["memory"] = "on";
   return provenance;
 }
 
@@ -43,6 +44,7 @@ NodeRecording::NodeRecording(const RecordOptions& options, const Provenance& pro
     rings_->view_devices_through(
         [this](const Environment& variables) { return devices_.visible_to(variables); });
   }
+  if (rings_ && options.trace.memory) memory_.emplace(rings_->folder(), options.sysroot);
   if (claim.is_late()) {
     warn({"late-rank",
           "a rank started after all earlier ones on its node had ended, so the node is recorded in parts and "
@@ -121,6 +123,7 @@ void NodeRecording::finish(bool complete) {
   start_writing();
   flush();
   sampler_.finish();
+  if (memory_) memory_->finish();
   if (rings_) rings_->finish();
   admit_used_devices();
   for (const Warning& warning : devices_.take_warnings(true)) warn(warning);
@@ -135,6 +138,7 @@ void NodeRecording::finish(bool complete) {
 void NodeRecording::flush() {
   last_flush_ = monotonic_now();
   sampler_.store_samples();
+  if (const auto news = memory_ ? memory_->take_news() : std::nullopt) encoder_.add_memory(*news);
   add_clock_pairs(encoder_, tick_source_);
   admit_used_devices();
   std::string bytes = encoder_.take_bytes();

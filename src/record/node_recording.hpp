@@ -6,6 +6,7 @@
 #include "record/devices/job_devices.hpp"
 #include "record/devices/remote_sensor.hpp"
 #include "record/file_writer.hpp"
+#include "record/memory/memory_watch.hpp"
 #include "record/options.hpp"
 #include "record/run_claim.hpp"
 #include "record/sampler.hpp"
@@ -56,6 +57,7 @@ class NodeRecording {
   NodeEncoder encoder_;
   Sampler sampler_;
   std::optional<RingDrain> rings_;
+  std::optional<MemoryWatch> memory_;
   std::optional<FileWriter> writer_;
   Nanos last_flush_ = 0;
   std::uint64_t file_bytes_ = 0;

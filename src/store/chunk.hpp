@@ -28,6 +28,7 @@ enum class ChunkType : std::uint16_t {
   clock_pairs = 7,
   notes = 8,
   summary = 9,  ///< The one chunk of a summary file.
+  memory = 10,
 };
 
 /// What a chunk's header says of its payload.

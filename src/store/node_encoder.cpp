@@ -9,6 +9,7 @@
 #include "store/bytes.hpp"
 #include "store/chunk.hpp"
 #include "store/event_blocks.hpp"
+#include "store/memory_chunks.hpp"
 #include "store/metadata.hpp"
 #include "store/reading_blocks.hpp"
 
@@ -159,6 +160,10 @@ void NodeEncoder::add_events(LaneIndex lane, Clock clock, std::span<const RawEve
 
 void NodeEncoder::add_dropped_events(std::uint64_t count) {
   state_->notes.dropped_events += count;
+}
+
+void NodeEncoder::add_memory(const NodeMemory& news) {
+  state_->writer.append(state_->bytes, {ChunkType::memory}, encode_memory(news));
 }
 
 void NodeEncoder::add_warning(const Warning& warning) {

@@ -12,6 +12,8 @@
 
 namespace wattline {
 
+struct NodeMemory;
+
 /// An event as a probe stamped it.
 struct RawEvent {
   std::int64_t ticks = 0;
@@ -51,6 +53,8 @@ class NodeEncoder {
   /// A lane's events come in its own order. Lanes may be any amount apart in time.
   void add_events(LaneIndex lane, Clock clock, std::span<const RawEvent> events);
   void add_dropped_events(std::uint64_t count);
+
+  void add_memory(const NodeMemory& news);
 
   void add_warning(const Warning& warning);
   /// A program starts or ends. With several, the node's span is from the first start to the last end, and

@@ -90,6 +90,7 @@ Binding bind(Bindings& bindings, const char* symbol, const char* row, const void
     binding.library = Library::holding(::dlsym(found.scope, Library::telltale));
     if (binding.library.is_known()) {
       binding.recorder = services();
+      binding.observer = find_call_observer();
     } else if (!Library::first_loaded().is_known()) {
       warn_of_unknown_abi(definer->path());
     }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "probe/mpi/call_observer.hpp"
 #include "probe/mpi/library.hpp"
 #include "probe/services.hpp"
 
@@ -15,6 +16,7 @@ struct Binding {
   AddressRange callers;
   void* next = nullptr;                ///< Null if nothing else defines the symbol.
   const Services* recorder = nullptr;  ///< Null if the calls are only forwarded.
+  const CallObserver* observer = nullptr;
   Role role = Role::plain;
   Library library;
   const Binding* other = nullptr;  ///< For other callers.

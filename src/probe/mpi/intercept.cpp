@@ -33,7 +33,7 @@ struct OpenCall {
 }
 
 [[gnu::always_inline]] inline Word record(const Binding& binding, const char* row, const Word* words,
-                                          std::size_t count) {
+                                          std::size_t count, const void* caller) {
   const Services& recorder = *binding.recorder;
   if (open_call.mark != nullptr) [[unlikely]] {
     if (open_call.encloses(words + count)) return forward(binding.next, words, count);
@@ -45,6 +45,7 @@ struct OpenCall {
   volatile Word mark = 0;
   mark = OpenCall::value_at(&mark);
   open_call = {&mark, row};
+  if (binding.observer != nullptr) binding.observer->enter(row, caller);
   recorder.begin(wire::NameKind::mpi, row);
   if (binding.role == Role::aborts) [[unlikely]] {
     // It never returns, and would be reported as a call that lacks its end.
@@ -55,6 +56,7 @@ struct OpenCall {
   // A user-level thread that ran in between has ended the call already.
   if (open_call.mark == &mark) [[likely]] {
     if (open_call.row != nullptr) recorder.end(wire::NameKind::mpi, row);
+    if (binding.observer != nullptr) binding.observer->leave();
     open_call = {};
   }
   return result;
@@ -65,7 +67,7 @@ struct OpenCall {
   // The library's progress threads call it too.
   if (binding.recorder == nullptr || binding.library.holds(caller))
     return forward(binding.next, words, count);
-  const Word result = record(binding, row, words, count);
+  const Word result = record(binding, row, words, count, caller);
   if (binding.role == Role::starts_world) [[unlikely]] {
     binding.library.tell_world_rank();
   } else if (binding.role == Role::starts_session && static_cast<int>(result) == 0) [[unlikely]] {

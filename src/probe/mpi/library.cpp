@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "probe/mpi/call_observer.hpp"
 #include "probe/services.hpp"
 #include "probe/undisturbed.hpp"
 
@@ -15,9 +16,10 @@ constexpr const char* open_mpi_world = "ompi_mpi_comm_world";
 
 std::atomic<bool> rank_told = false;
 
-void tell(int rank) {
-  if (rank >= 0 && services() != nullptr && !rank_told.exchange(true))
-    services()->tell(wire::Fact::rank, rank);
+void tell(int rank, int size) {
+  if (rank < 0 || services() == nullptr || rank_told.exchange(true)) return;
+  services()->tell(wire::Fact::rank, rank);
+  if (const CallObserver* observer = find_call_observer()) observer->placed(rank, size);
 }
 
 }  // namespace
@@ -81,7 +83,10 @@ void Library::tell_world_rank() const {
   if (rank_told) return;
   const Undisturbed undisturbed;
   int rank = -1;
-  if (was_initialized() && !flag("PMPI_Finalized") && call("PMPI_Comm_rank", world(), &rank)) tell(rank);
+  int size = 0;
+  if (!was_initialized() || flag("PMPI_Finalized")) return;
+  call("PMPI_Comm_size", world(), &size);
+  if (call("PMPI_Comm_rank", world(), &rank)) tell(rank, size);
 }
 
 void Library::tell_session_rank(const void* session) const {
@@ -90,7 +95,9 @@ void Library::tell_session_rank(const void* session) const {
   alignas(Word) std::byte group[sizeof(Word)]{};
   int rank = -1;
   if (!call("PMPI_Group_from_session_pset", handle_at(session), "mpi://WORLD", group)) return;
-  if (call("PMPI_Group_rank", handle_at(group), &rank)) tell(rank);
+  int size = 0;
+  call("PMPI_Group_size", handle_at(group), &size);
+  if (call("PMPI_Group_rank", handle_at(group), &rank)) tell(rank, size);
   call("PMPI_Group_free", group);
 }
 

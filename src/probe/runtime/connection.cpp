@@ -175,6 +175,14 @@ void release_ring(wire::RingView ring, std::uint64_t written) {
   ::munmap(ring.header, bytes);
 }
 
+SharedFile share_file(const char* prefix, const void* content, std::size_t bytes) {
+  const std::uint64_t number = board->next_file_number.fetch_add(1);
+  void* memory = map_draft(number, bytes);
+  if (memory == nullptr) return {};
+  std::memcpy(memory, content, bytes);
+  return publish(number, prefix, memory, bytes) ? SharedFile{memory, number, folder.data()} : SharedFile{};
+}
+
 void note_process_exit() {
   if (wire::ProcessFile* file = process->file) file->exit_ticks = wire::read_ticks(board->tick_source);
 }

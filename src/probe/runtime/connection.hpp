@@ -2,6 +2,7 @@
 // Call these under `Undisturbed`.
 #pragma once
 
+#include "probe/services.hpp"
 #include "wire/folder.hpp"
 
 namespace wattline::probe {
@@ -14,6 +15,9 @@ wire::RingView open_ring();
 
 /// Unmaps a closed ring to which `written` words went. The recorder can still read them.
 void release_ring(wire::RingView ring, std::uint64_t written);
+
+/// See `Services::share_file`.
+SharedFile share_file(const char* prefix, const void* content, std::size_t bytes);
 
 /// Tells the recorder when the process's threads ended.
 void note_process_exit();

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <ctime>
 
+#include "probe/runtime/connection.hpp"
 #include "probe/runtime/runtime.hpp"
 #include "probe/services.hpp"
 #include "probe/undisturbed.hpp"
@@ -169,7 +170,8 @@ constexpr Services table{.wanted = wanted,
                          .note_launch = note_launch,
                          .add_span = add_span,
                          .tell = tell,
-                         .warn = warn};
+                         .warn = warn,
+                         .share_file = share_file};
 
 }  // namespace
 

@@ -12,13 +12,14 @@ struct TraceOptions {
   bool regions = true;
   bool mpi = true;
   bool kernels = true;
+  bool memory = false;
   /// Both count from the program's start.
   std::optional<Nanos> from;
   std::optional<Nanos> to;
   /// Tracing stops when the node's file has this size.
   std::optional<std::uint64_t> max_bytes;
 
-  bool any() const { return regions || mpi || kernels; }
+  bool any() const { return regions || mpi || kernels || memory; }
 };
 
 /// As `--trace` takes it: "regions,mpi", or "none".
