@@ -7,7 +7,7 @@ endif()
 set(guest ${CMAKE_CURRENT_BINARY_DIR}/call_cost)
 add_custom_command(OUTPUT ${guest} DEPENDS call_cost.c
   COMMAND ${MPICC_openmpi} -O2 ${CMAKE_CURRENT_SOURCE_DIR}/call_cost.c -o ${guest} VERBATIM)
-add_executable(mpi_benchmark mpi_benchmark.cpp ${guest})
+add_executable(mpi_benchmark mpi_benchmark.cpp gromacs_runs.cpp ${guest})
 target_include_directories(mpi_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(mpi_benchmark PRIVATE benchmark_support nlohmann_json::nlohmann_json)
 target_compile_definitions(mpi_benchmark PRIVATE

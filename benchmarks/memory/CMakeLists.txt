@@ -1,0 +1,20 @@
+find_program(MPICC_openmpi mpicc.openmpi)
+if(NOT MPICC_openmpi OR WATTLINE_SANITIZE)
+  return()
+endif()
+
+set(guest ${CMAKE_CURRENT_BINARY_DIR}/heap_cost)
+add_custom_command(OUTPUT ${guest} DEPENDS heap_cost.c
+  COMMAND ${MPICC_openmpi} -O2 -fno-builtin ${CMAKE_CURRENT_SOURCE_DIR}/heap_cost.c -o ${guest} VERBATIM)
+add_executable(memory_benchmark memory_benchmark.cpp ../mpi/gromacs_runs.cpp ${guest})
+target_include_directories(memory_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(memory_benchmark PRIVATE benchmark_support)
+target_compile_definitions(memory_benchmark PRIVATE WATTLINE_HERE="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(memory_benchmark wattline_cli)
+
+foreach(design size_header hash_table)
+  add_library(${design} MODULE ${design}.c)
+  target_compile_options(${design} PRIVATE -fno-builtin -fno-plt)
+  set_target_properties(${design} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(memory_benchmark ${design})
+endforeach()
