@@ -7,11 +7,19 @@
 namespace wattline {
 namespace {
 
+/// Eleven days. No sensor is that slow, and callers may multiply a period without overflow.
+constexpr Nanos longest_period = 1'000'000 * second;
+
 Nanos quantile(std::vector<Nanos>& values, double fraction) {
   const auto at =
       values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), at, values.end());
   return *at;
+}
+
+std::optional<Nanos> stated_period(const Channel& channel) {
+  if (!channel.model.update_period) return std::nullopt;
+  return std::clamp<Nanos>(*channel.model.update_period, 0, longest_period);
 }
 
 std::vector<Nanos> times_between_changes(const std::vector<Reading>& readings) {
@@ -39,18 +47,17 @@ bool takes_many_values(const std::vector<Reading>& readings) {
 }  // namespace
 
 std::optional<Nanos> poll_interval(const Channel& channel) {
-  if (channel.poll_interval) return channel.poll_interval;
+  if (channel.poll_interval) return std::clamp<Nanos>(*channel.poll_interval, 0, longest_period);
   if (channel.readings.size() < 2) return std::nullopt;
   std::vector<Nanos> intervals(channel.readings.size() - 1);
   for (std::size_t i = 0; i < intervals.size(); ++i) {
     intervals[i] = channel.readings[i + 1].time - channel.readings[i].time;
   }
-  return quantile(intervals, 0.5);
+  return std::min(quantile(intervals, 0.5), longest_period);
 }
 
 Nanos gap_threshold(const Channel& channel) {
-  constexpr Nanos longest_poll = 1'000'000 * second;
-  return std::max(second, 10 * std::min(poll_interval(channel).value_or(0), longest_poll));
+  return std::max(second, 10 * poll_interval(channel).value_or(0));
 }
 
 std::optional<Nanos> observed_update_period(const Channel& channel) {
@@ -74,17 +81,17 @@ std::optional<Nanos> observed_update_period(const Channel& channel) {
     sum += static_cast<double>(interval);
     ++count;
   }
-  const auto period = static_cast<Nanos>(sum / count);
+  const auto period = static_cast<Nanos>(std::min(sum / count, static_cast<double>(longest_period)));
 
   // Steady or coarsely rounded power changes more seldom than its sensor refreshes.
-  const Nanos expected = channel.model.update_period ? *channel.model.update_period : second;
+  const Nanos expected = stated_period(channel).value_or(second);
   if (!is_counter && period > 2 * std::max(expected, poll)) return std::nullopt;
   return period;
 }
 
 std::optional<Nanos> effective_update_period(const Channel& channel) {
   if (const auto observed = observed_update_period(channel)) return observed;
-  return std::max(channel.model.update_period, poll_interval(channel));
+  return std::max(stated_period(channel), poll_interval(channel));
 }
 
 }  // namespace wattline
