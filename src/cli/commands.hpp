@@ -31,5 +31,6 @@ Command add_record_command(CLI::App& app);
 Command add_container_flags_command(CLI::App& app);
 Command add_report_command(CLI::App& app);
 Command add_calibrate_command(CLI::App& app);
+Command add_memory_command(CLI::App& app);
 
 }  // namespace wattline

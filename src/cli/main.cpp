@@ -56,6 +56,8 @@ int run(int argc, char** argv) {
       add_report_command(app),
 
       add_calibrate_command(app),
+
+      add_memory_command(app),
   };
 
   try {
