@@ -49,8 +49,8 @@ RunMemory memory_of_run(const fs::path& run) {
   return read_files(run, files, true);
 }
 
-RunMemory memory_of_files(const std::string& run, const std::vector<fs::path>& files) {
-  return read_files(run, files, false);
+RunMemory memory_recorded(const RecordOutcome& outcome) {
+  return read_files(outcome.run, outcome.node_files, false);
 }
 
 MemoryReport make_memory_report(const MemoryRequest& request) {
@@ -60,6 +60,7 @@ MemoryReport make_memory_report(const MemoryRequest& request) {
     std::ranges::move(run.jobs, std::back_inserter(report.jobs));
     std::ranges::move(run.warnings, std::back_inserter(report.warnings));
   }
+  report.scaling = find_scaling(report.jobs, request.question, report.warnings);
   return report;
 }
 

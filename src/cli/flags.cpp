@@ -1,8 +1,11 @@
 #include "cli/flags.hpp"
 
+#include <cmath>
+
 #include "app/report.hpp"
 #include "base/error.hpp"
 #include "base/formatted.hpp"
+#include "base/text.hpp"
 
 namespace wattline {
 
@@ -28,6 +31,21 @@ std::filesystem::path existing_sysroot(const std::string& value) {
                 "give the folder that holds the sys tree");
   }
   return std::filesystem::absolute(value);
+}
+
+std::uint64_t positive_size(std::string_view flag, std::string_view value) {
+  const std::string text = to_lower(value);
+  const std::size_t unit_start = std::min(text.find_first_of("kmgtb"), text.size());
+  std::string_view unit = std::string_view(text).substr(unit_start);
+  if (unit.ends_with('b')) unit.remove_suffix(1);
+  const bool binary = unit.size() == 2 && unit.back() == 'i';
+  const std::size_t power = unit.empty() ? 0 : std::string_view(" kmgt").find(unit.front());
+  const std::optional<double> number = parse_double(text.substr(0, unit_start));
+  const double bytes = number.value_or(0) * std::pow(binary ? 1024.0 : 1000.0, static_cast<double>(power));
+  if ((unit.size() > 1 && !binary) || !(bytes >= 1 && bytes < 1e18)) {
+    throw Error(formatted("{} '{}' is not a size", flag, value), "write it like 500MB or 2GiB");
+  }
+  return static_cast<std::uint64_t>(bytes);
 }
 
 }  // namespace wattline

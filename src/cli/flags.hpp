@@ -11,6 +11,9 @@ namespace wattline {
 /// The value of a flag that takes a time above zero. Throws `Error`, naming the flag.
 Nanos positive_duration(std::string_view flag, std::string_view value);
 
+/// The value of a flag that takes a size, such as 500MB or 2GiB. Throws `Error`, naming the flag.
+std::uint64_t positive_size(std::string_view flag, std::string_view value);
+
 /// The value of --utc-offset. Throws `Error`.
 Nanos utc_offset_of(std::string_view value);
 

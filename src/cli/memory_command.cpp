@@ -1,25 +1,39 @@
 #include <unistd.h>
 
+#include <limits>
 #include <memory>
 
 #include "app/memory.hpp"
 #include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/flags.hpp"
 #include "render/memory_json.hpp"
+#include "render/memory_terminal.hpp"
 
 namespace wattline {
 namespace {
 
 struct MemoryFlags {
   std::vector<std::string> runs;
+  ForecastQuestion question;
+  std::optional<std::string> node_memory;
+  std::optional<int> rank;
+  std::size_t top = MemoryView{}.most_rows;
   bool json = false;
 };
 
 int show_memory(const MemoryFlags& flags) {
   if (flags.runs.empty())
     throw Error("no run is named", "give a folder that 'wattline record --memory' wrote");
-  print_result(render_memory_json(make_memory_report({.runs = {flags.runs.begin(), flags.runs.end()}})));
+  MemoryRequest request{{flags.runs.begin(), flags.runs.end()}, flags.question};
+  if (flags.node_memory)
+    request.question.node_memory = static_cast<double>(positive_size("--node-memory", *flags.node_memory));
+  const MemoryReport report = make_memory_report(request);
+  const MemoryView view{flags.runs, flags.top == 0 ? std::numeric_limits<std::size_t>::max() : flags.top,
+                        flags.rank};
+  print_result(flags.json ? render_memory_json(report)
+                          : render_memory(report, view, terminal_style_of(STDOUT_FILENO)));
   return exit_done;
 }
 
@@ -29,7 +43,27 @@ Command add_memory_command(CLI::App& app) {
   const auto flags = std::make_shared<MemoryFlags>();
   CLI::App* command = app.add_subcommand("memory", "Show how much memory MPI and the program took");
   command->add_option("run", flags->runs, "Runs of 'wattline record --memory'")->type_name("RUN");
-  command->add_flag("--json", flags->json, "Print one JSON document");
+  const CLI::Range count(1, std::numeric_limits<int>::max(), "");
+  command
+      ->add_option("--forecast", flags->question.ranks,
+                   "Forecast MPI's memory per rank for a job of this size")
+      ->type_name("RANKS")
+      ->check(count);
+  command
+      ->add_option("--ranks-per-node", flags->question.ranks_per_node,
+                   "Of that job; as in the largest run by default")
+      ->type_name("N")
+      ->check(count);
+  command
+      ->add_option("--node-memory", flags->node_memory,
+                   "Say where the job stops fitting on such nodes; the recorded limit by default")
+      ->type_name("SIZE");
+  CLI::Option* rank =
+      command->add_option("--rank", flags->rank, "Show this rank in place of the mean")->type_name("N");
+  command->add_option("--top", flags->top, "Rows to show in each table; 0 shows all")
+      ->type_name("N")
+      ->capture_default_str();
+  command->add_flag("--json", flags->json, "Print one JSON document")->excludes(rank);
 
   return {command, [flags] { return show_memory(*flags); }};
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "app/memory.hpp"
 #include "app/record.hpp"
 #include "app/report.hpp"
 #include "base/error.hpp"
@@ -11,6 +12,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/trace_flags.hpp"
+#include "render/memory_terminal.hpp"
 #include "render/report_terminal.hpp"
 
 namespace wattline {
@@ -65,13 +67,16 @@ RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition)
 }
 
 /// The exit status is the command's, whatever happens here.
-void print_summary(const RecordOutcome& outcome) {
+void print_summary(const RecordOutcome& outcome, bool with_memory) {
   try {
     const Report report = report_recorded(outcome);
     // A rank that a recording was carried to leaves its summary for the outer `record` to print.
     if (outcome.run.empty()) return;
     if (outcome.may_span_nodes) print_message("these figures are for this node alone");
-    write_all(STDERR_FILENO, render_report_summary(report, outcome.run, terminal_style_of(STDERR_FILENO)));
+    const TerminalStyle style = terminal_style_of(STDERR_FILENO);
+    write_all(STDERR_FILENO, render_report_summary(report, outcome.run, style));
+    if (with_memory)
+      write_all(STDERR_FILENO, render_memory_summary(memory_recorded(outcome), outcome.run, style));
   } catch (const std::exception& error) {
     print_message(formatted("{} is recorded, but has no summary: {}", outcome.run.string(), error.what()));
   }
@@ -117,7 +122,7 @@ Command add_record_command(CLI::App& app) {
 
   const auto run = [flags, command] {
     const RecordOutcome outcome = record(options_from(*flags, *command), print_message);
-    if (!outcome.node_files.empty()) print_summary(outcome);
+    if (!outcome.node_files.empty()) print_summary(outcome, flags->trace.memory);
     return outcome.exit_status;
   };
   return {command, run, exit_record_failed, &flags->command};

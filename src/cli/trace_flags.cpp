@@ -1,7 +1,5 @@
 #include "cli/trace_flags.hpp"
 
-#include <cmath>
-
 #include "base/error.hpp"
 #include "base/formatted.hpp"
 #include "base/text.hpp"
@@ -25,21 +23,6 @@ TraceOptions kinds_of(std::string_view value) {
   return trace;
 }
 
-std::uint64_t bytes_of(std::string_view value) {
-  const std::string text = to_lower(value);
-  const std::size_t unit_start = std::min(text.find_first_of("kmgtb"), text.size());
-  std::string_view unit = std::string_view(text).substr(unit_start);
-  if (unit.ends_with('b')) unit.remove_suffix(1);
-  const bool binary = unit.size() == 2 && unit.back() == 'i';
-  const std::size_t power = unit.empty() ? 0 : std::string_view(" kmgt").find(unit.front());
-  const std::optional<double> number = parse_double(text.substr(0, unit_start));
-  const double bytes = number.value_or(0) * std::pow(binary ? 1024.0 : 1000.0, static_cast<double>(power));
-  if ((unit.size() > 1 && !binary) || !(bytes >= 1 && bytes < 1e18)) {
-    throw Error(formatted("--max-size '{}' is not a size", value), "write it like 500MB or 2GiB");
-  }
-  return static_cast<std::uint64_t>(bytes);
-}
-
 }  // namespace
 
 TraceOptions trace_options_from(const TraceFlags& flags) {
@@ -48,7 +31,7 @@ TraceOptions trace_options_from(const TraceFlags& flags) {
   if (flags.from && parse_duration(*flags.from) != 0)
     trace.from = positive_duration("--trace-from", *flags.from);
   if (flags.to) trace.to = positive_duration("--trace-to", *flags.to);
-  if (flags.max_size) trace.max_bytes = bytes_of(*flags.max_size);
+  if (flags.max_size) trace.max_bytes = positive_size("--max-size", *flags.max_size);
   if (trace.from && trace.to && *trace.to <= *trace.from) {
     throw Error("--trace-from is not before --trace-to", "both count from the command's start");
   }

@@ -176,10 +176,56 @@ Json job_json(const JobMemory& job) {
   return object;
 }
 
+Json estimate_json(const std::optional<Estimate>& bytes, const char* key) {
+  return {{key, whole(bytes, &Estimate::value)},
+          {"low_bytes", whole(bytes, &Estimate::low)},
+          {"high_bytes", whole(bytes, &Estimate::high)}};
+}
+
+Json forecast_json(const Forecast& forecast) {
+  Json object{{"ranks", forecast.ranks}, {"ranks_per_node", whole(forecast.ranks_per_node)}};
+  object.update(estimate_json(forecast.per_rank, "bytes_per_rank"));
+  object["heap"] = estimate_json(forecast.heap, "bytes_per_rank");
+  object["shared_mapped"] = estimate_json(forecast.shared_mapped, "bytes_per_rank");
+  object["node"] = estimate_json(forecast.per_node, "bytes_per_node");
+  return object;
+}
+
+Json law_json(const Law& law) {
+  const auto term_json = [](const Term& term) {
+    return Json{{"shape", name_of(term.shape)}, {"cause", name_of(term.cause)}, {"factor_bytes", term.bytes}};
+  };
+  return {{"constant_bytes", whole(law.constant)}, {"terms", array_of(law.terms, term_json)}};
+}
+
+Json laws_json(const MemoryLaws& laws) {
+  const auto measured_json = [](const Measured& point) {
+    return Json{{"ranks", whole(point.size.ranks)},
+                {"ranks_per_node", point.size.per_node},
+                {"bytes_per_rank", whole(point.bytes)}};
+  };
+  return {{"heap", law_json(laws.heap)},
+          {"shared_mapped", law_json(laws.shared_mapped)},
+          {"separates_causes", laws.separates_causes},
+          {"points", array_of(laws.points, measured_json)}};
+}
+
+Json capacity_json(const Capacity& capacity) {
+  return {{"node_memory_bytes", whole(capacity.node_memory)},
+          {"ranks_per_node", or_null(capacity.ranks_per_node)},
+          {"app_bytes_per_rank", whole(capacity.program_per_rank)},
+          {"most_ranks", or_null(capacity.most_ranks)},
+          {"low_ranks", or_null(capacity.low_ranks)},
+          {"high_ranks", or_null(capacity.high_ranks)}};
+}
+
 }  // namespace
 
 std::string render_memory_json(const MemoryReport& report) {
-  Json body{{"forecast", nullptr}};
+  const Scaling& scaling = report.scaling;
+  Json body{{"forecast", scaling.forecast ? forecast_json(*scaling.forecast) : Json(nullptr)},
+            {"law", scaling.laws ? laws_json(*scaling.laws) : Json(nullptr)},
+            {"capacity", scaling.capacity ? capacity_json(*scaling.capacity) : Json(nullptr)}};
   body["runs"] = array_of(report.jobs, job_json);
   return json_document("wattline.memory/1", body, report.warnings);
 }

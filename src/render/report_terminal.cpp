@@ -1,11 +1,11 @@
 #include "render/report_terminal.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "render/messages.hpp"
 #include "render/ranks_terminal.hpp"
 #include "render/report_steps.hpp"
 #include "render/report_tables.hpp"
@@ -14,12 +14,6 @@
 
 namespace wattline {
 namespace {
-
-std::string command_line(const std::vector<std::string>& words) {
-  std::vector<std::string> quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shell_quoted);
-  return printable(join(quoted, " "));
-}
 
 std::string headline(const Report& report) {
   std::string text = "Energy unknown";
@@ -58,22 +52,6 @@ std::string subject(const Report& report) {
   return parts.empty() ? "" : join(parts, ", ") + '\n';
 }
 
-/// Thousands of nodes may each have a warning of their own.
-std::string warning_lines(const Report& report, std::string_view lead, const TerminalStyle& style,
-                          std::size_t most_of_a_kind) {
-  std::string text;
-  std::map<std::string_view, std::size_t> counts;
-  for (const Warning& warning : report.warnings) {
-    if (++counts[warning.code] <= most_of_a_kind) text += wrapped(lead, warning.message, style);
-  }
-  for (const auto& [code, count] : counts) {
-    if (count > most_of_a_kind)
-      text += wrapped(
-          lead, formatted("and {} more of the kind {}; --json has all", count - most_of_a_kind, code), style);
-  }
-  return text;
-}
-
 std::string next_step(const Report& report, const ReportView& view) {
   const std::string again = "wattline report " + command_line(view.arguments);
   const auto warned = [&](std::string_view code) {
@@ -104,7 +82,7 @@ std::string render_report(const Report& report, const ReportView& view, const Te
     text += "\nThere are no regions, so all the energy is unattributed.\n";
   if (!report.warnings.empty())
     text += '\n' + style.yellow("Warnings") + '\n' +
-            warning_lines(report, "  - ", style, std::max(view.most_rows, ReportView{}.most_rows));
+            warning_lines(report.warnings, "  - ", style, std::max(view.most_rows, ReportView{}.most_rows));
   return text + formatted("\n{} {}\n", style.bold("Next:"), next_step(report, view));
 }
 
@@ -112,7 +90,8 @@ std::string render_report_summary(const Report& report, const std::string& run, 
   const std::string regions =
       report.regions.empty() ? "" : "; " + counted_noun(report.regions.size(), "region");
   return formatted("wattline: {}{}\n{}wattline: next: wattline report {}\n", style.bold(headline(report)),
-                   regions, warning_lines(report, "wattline: warning: ", style, ReportView{}.most_rows),
+                   regions,
+                   warning_lines(report.warnings, "wattline: warning: ", style, ReportView{}.most_rows),
                    command_line({run}));
 }
 

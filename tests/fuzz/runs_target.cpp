@@ -1,9 +1,13 @@
 #include <cstdint>
 #include <cstring>
 
+#include "app/memory.hpp"
 #include "app/summary_cache.hpp"
 #include "base/files.hpp"
 #include "fuzz/targets.hpp"
+#include "model/memory.hpp"
+#include "render/memory_json.hpp"
+#include "render/memory_terminal.hpp"
 #include "store/bytes.hpp"
 #include "store/chunk.hpp"
 #include "store/node_encoder.hpp"
@@ -47,7 +51,44 @@ std::string unpacked(const ChunkLabel& label, std::string_view payload) {
   return bytes.append(payload);
 }
 
-std::string recorded_bytes() {
+std::string chunks_of(const fs::path& path) {
+  std::string chunks;
+  ChunkFile file(path);
+  while (const auto chunk = file.next()) chunks += unpacked(chunk->label, file.payload(*chunk));
+  return chunks;
+}
+
+/// Jobs of one, two and three ranks, which give a law, and one of four that is killed as it grows.
+NodeMemory recorded_memory() {
+  constexpr std::int64_t mib = 1 << 20;
+  NodeMemory memory{.limits = {{second, "/job", 900 * mib, 800 * mib, 850 * mib, 1}},
+                    .physical_bytes = 999 * mib};
+  for (int size = 1; size <= 4; ++size) {
+    for (int number = 0; number < std::min(size, 2); ++number) {
+      RankMemory& rank = memory.ranks.emplace_back(RankMemory{10 * size + number, number, size, "/job"});
+      for (std::int64_t step = size < 4 || number > 0 ? 6 : 1; step <= 6; ++step) {
+        const Level level{step * size * mib, step * size * mib};
+        rank.samples.push_back({.time = step * second,
+                                .heap = Heap{level, level, {{"MPI_Recv", level}}, {{"libmpi", level}}},
+                                .resident = level,
+                                .shared_made = {{"MPI_Wait", level.now}},
+                                .variables = {{"unexpected_length", level}}});
+      }
+      const Mapped shared{size * mib, mib, mib};
+      rank.samples.back().mappings = {.mpi_shared = shared, .segments = {{"1", "sm", 0, true, shared}}};
+      rank.samples.back().moment = size < 4 ? MemoryMoment::entering_finalize : MemoryMoment::gone;
+    }
+  }
+  return memory;
+}
+
+void report_memory(const fs::path& run) {
+  const MemoryReport result = make_memory_report({{run}, {.ranks = 1000, .ranks_per_node = 8}});
+  render_memory_json(result);
+  render_memory(result, {}, {});
+}
+
+std::string recorded_bytes(bool with_memory = false) {
   NodeEncoder encoder({.node = "n1", .command = {"app"}},
                       {.devices = {{.id = "d", .meter = "gpu0"}},
                        .meters = {{.id = "node", .kind = MeterKind::node},
@@ -74,6 +115,7 @@ std::string recorded_bytes() {
       {2 * second, 1, launched_by}, {2 * second, gemm, begin}, {3 * second, gemm, end}};
   encoder.add_events(encoder.define_lane({.rank = 0, .leads_rank = true}), Clock::cpu_ticks, host);
   encoder.add_events(encoder.define_lane({.rank = 0, .device = "d"}), Clock::monotonic, stream);
+  if (with_memory) encoder.add_memory(recorded_memory());
   encoder.mark_traced(second, 5 * second);
   encoder.mark_end(5 * second, 0);
   encoder.mark_complete();
@@ -103,17 +145,17 @@ void run_run(std::string_view input) {
     SummaryCache(file).save({});
     write_summary(summary_path(file), summary_of(file).key, *summary);
   }
+  report_memory(file.parent_path());
   report({.inputs = {file.parent_path()}});
 }
 
 std::vector<std::string> run_seeds() {
   const std::string bytes = recorded_bytes();
+  const std::string with_memory = chunks_of(write_node_file(recorded_bytes(true)));
   const fs::path path = write_node_file(bytes);
-  std::string chunks;
-  ChunkFile file(path);
-  while (const auto chunk = file.next()) chunks += unpacked(chunk->label, file.payload(*chunk));
+  const std::string chunks = chunks_of(path);
   report({.inputs = {path.parent_path()}});
-  return {bytes, chunks, chunks + unpacked({ChunkType::summary}, summary_of(path).text)};
+  return {bytes, chunks, chunks + unpacked({ChunkType::summary}, summary_of(path).text), with_memory};
 }
 
 }  // namespace wattline::fuzz

@@ -21,4 +21,4 @@ foreach(mpi openmpi mpich)
 endforeach()
 add_custom_target(memory_guests DEPENDS ${guests})
 
-wattline_tests(memory SOURCES ../mpi/mpi_job.cpp LINKS wattline_record NEEDS wattline_cli memory_guests)
+wattline_tests(memory SOURCES ../mpi/mpi_job.cpp LINKS wattline_record wattline_render NEEDS wattline_cli memory_guests)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/memory/memory_report.hpp"
+#include "render/terminal_style.hpp"
+
+namespace wattline {
+
+struct MemoryView {
+  std::vector<std::string> runs;  ///< As they were typed.
+  std::size_t most_rows = 10;
+  std::optional<int> rank;  ///< Shown in place of the mean.
+};
+
+/// Of several jobs, each gets a row, and one the whole breakdown: one that ended early, else the largest.
+/// Throws `Error` if no job has the view's rank.
+std::string render_memory(const MemoryReport& report, const MemoryView& view, const TerminalStyle& style);
+
+/// A few lines for the end of `record`.
+std::string render_memory_summary(const RunMemory& memory, const std::string& run,
+                                  const TerminalStyle& style);
+
+}  // namespace wattline
