@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 
 #include "base/text.hpp"
@@ -16,6 +17,13 @@ constexpr Nanos tick = 100 * millisecond;
 /// A long run needs no more detail than a short one has.
 Nanos sample_period(Nanos age) {
   return std::min(age / 100, 10 * second);
+}
+
+/// On a busy node, the time that passes is mostly spent waiting for a core.
+Nanos own_cpu_time() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * second + time.tv_nsec;
 }
 
 }  // namespace
@@ -91,11 +99,13 @@ void MemoryWatch::sample_if_due(Watched& watched) {
   const Nanos period = sample_period(now - watched.since);
   watched.next_sample = now + period;
   const bool with_mappings = now >= watched.next_mappings;
+  const Nanos cpu_before = own_cpu_time();
   if (auto sample = watched.rank.sample(with_mappings)) store(watched, std::move(*sample));
   // The kernel walks every page for smaps, and holds up the process's own mmap meanwhile.
   constexpr Nanos rest_per_read = 500;
   if (with_mappings)
-    watched.next_mappings = now + std::max({second, 4 * period, rest_per_read * (monotonic_now() - now)});
+    watched.next_mappings =
+        now + std::max({second, 4 * period, rest_per_read * (own_cpu_time() - cpu_before)});
 }
 
 void MemoryWatch::read_limits(bool store_anyway) {

@@ -135,7 +135,10 @@ std::optional<Mappings> WatchedRank::mappings_of(
 }
 
 std::optional<MemorySample> WatchedRank::sample(bool with_mappings) {
+  const bool knew_init = knows_init_;
   learn_what_init_mapped();
+  // What was read during MPI_Init lacks MPI's segments, and must not be the last word on a killed rank.
+  with_mappings = with_mappings || knows_init_ != knew_init;
   file().variables_wanted = 1;
   MemorySample sample = sample_of(file().now);
   if (process_id_ != 0) sample.resident = resident_size_of(process_id_);
