@@ -4,6 +4,7 @@
 
 #include "analysis/memory/run_memory.hpp"
 #include "base/error.hpp"
+#include "base/wording.hpp"
 #include "store/memory_chunks.hpp"
 #include "store/node_reader.hpp"
 #include "store/run_folder.hpp"
@@ -59,6 +60,12 @@ MemoryReport make_memory_report(const MemoryRequest& request) {
     RunMemory run = memory_of_run(path);
     std::ranges::move(run.jobs, std::back_inserter(report.jobs));
     std::ranges::move(run.warnings, std::back_inserter(report.warnings));
+  }
+  if (request.step) {
+    std::erase_if(report.jobs, [&](const JobMemory& job) { return job.step != request.step; });
+    if (report.jobs.empty())
+      throw Error("no MPI job ran in a step " + quoted_name(*request.step),
+                  "leave out --step to see the steps");
   }
   report.scaling = find_scaling(report.jobs, request.question, report.warnings);
   return report;

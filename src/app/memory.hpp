@@ -17,6 +17,7 @@ RunMemory memory_recorded(const RecordOutcome& outcome);
 struct MemoryRequest {
   std::vector<std::filesystem::path> runs;
   ForecastQuestion question;
+  std::optional<std::string> step;  ///< All by default.
 };
 
 /// Throws `Error`.

@@ -18,6 +18,7 @@ struct MemoryFlags {
   std::vector<std::string> runs;
   ForecastQuestion question;
   std::optional<std::string> node_memory;
+  std::optional<std::string> step;
   std::optional<int> rank;
   std::size_t top = MemoryView{}.most_rows;
   bool json = false;
@@ -26,12 +27,13 @@ struct MemoryFlags {
 int show_memory(const MemoryFlags& flags) {
   if (flags.runs.empty())
     throw Error("no run is named", "give a folder that 'wattline record --memory' wrote");
-  MemoryRequest request{{flags.runs.begin(), flags.runs.end()}, flags.question};
+  MemoryRequest request{{flags.runs.begin(), flags.runs.end()}, flags.question, flags.step};
   if (flags.node_memory)
     request.question.node_memory = static_cast<double>(positive_size("--node-memory", *flags.node_memory));
   const MemoryReport report = make_memory_report(request);
-  const MemoryView view{flags.runs, flags.top == 0 ? std::numeric_limits<std::size_t>::max() : flags.top,
-                        flags.rank};
+  MemoryView view{flags.runs, flags.top == 0 ? std::numeric_limits<std::size_t>::max() : flags.top,
+                  flags.rank};
+  if (flags.step) view.runs.insert(view.runs.end(), {"--step", *flags.step});
   print_result(flags.json ? render_memory_json(report)
                           : render_memory(report, view, terminal_style_of(STDOUT_FILENO)));
   return exit_done;
@@ -58,6 +60,7 @@ Command add_memory_command(CLI::App& app) {
       ->add_option("--node-memory", flags->node_memory,
                    "Say where the job stops fitting on such nodes; the recorded limit by default")
       ->type_name("SIZE");
+  command->add_option("--step", flags->step, "Show only this step of the run")->type_name("NAME");
   CLI::Option* rank =
       command->add_option("--rank", flags->rank, "Show this rank in place of the mean")->type_name("N");
   command->add_option("--top", flags->top, "Rows to show in each table; 0 shows all")

@@ -121,8 +121,15 @@ const RankUse* find_rank(const JobMemory& job, std::optional<int> number) {
 
 const JobMemory& main_job(const std::vector<JobMemory>& jobs, std::optional<int> rank) {
   return *std::ranges::max_element(jobs, {}, [&](const JobMemory& job) {
-    return std::tuple(find_rank(job, rank) != nullptr, job.early_end.has_value(), job.ranks.size());
+    return std::tuple(find_rank(job, rank) != nullptr, job.early_end.has_value(),
+                      concern_of(job).rank != nullptr, job.ranks.size());
   });
+}
+
+std::string whose(const RankUse& rank) {
+  const double age_s = rank.time_s - rank.mappings_time_s.value_or(rank.time_s);
+  return "of " + rank_text(rank) +
+         (age_s > 0 ? formatted(", with mappings read {} before the heap", format_duration(age_s)) : "");
 }
 
 std::string job_sections(const JobMemory& job, const MemoryView& view, const TerminalStyle& style) {
@@ -132,7 +139,7 @@ std::string job_sections(const JobMemory& job, const MemoryView& view, const Ter
   const RankUse* shown = asked;
   if (shown == nullptr && job.early_end) shown = &job.ranks[job.early_end->rank];
   std::string text = early_end_section(job, style);
-  text += shown != nullptr ? breakdown_tables(shown->use, "of " + rank_text(*shown), style, rows)
+  text += shown != nullptr ? breakdown_tables(shown->use, whose(*shown), style, rows)
                            : breakdown_tables(job.mean, "of the mean rank", style, rows);
   if (asked == nullptr) text += rank_memory_table(job, style, rows) + node_memory_table(job, style, rows);
   text += growth_table(asked != nullptr ? std::span(asked, 1) : std::span(job.ranks), style, rows);

@@ -10,13 +10,13 @@
 namespace wattline {
 
 struct MemoryView {
-  std::vector<std::string> runs;  ///< As they were typed.
+  std::vector<std::string> runs;  ///< The words that chose them, for the next command.
   std::size_t most_rows = 10;
   std::optional<int> rank;  ///< Shown in place of the mean.
 };
 
-/// Of several jobs, each gets a row, and one the whole breakdown: one that ended early, else the largest.
-/// Throws `Error` if no job has the view's rank.
+/// Of several jobs, each gets a row, and one the whole breakdown: one that ended early, else one that leaks,
+/// else the largest. Throws `Error` if no job has the view's rank.
 std::string render_memory(const MemoryReport& report, const MemoryView& view, const TerminalStyle& style);
 
 /// A few lines for the end of `record`.

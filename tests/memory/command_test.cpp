@@ -155,7 +155,8 @@ TEST(MemoryUsage, ARunWithoutFiguresIsUnknownAndBadInputIsRefused) {
                            {scratch.path()},
                            {run, "--forecast", "0"},
                            {run, "--node-memory", "much"},
-                           {run, "--rank", "3"}}) {
+                           {run, "--rank", "3"},
+                           {run, "--step", "other"}}) {
     const Outcome outcome = run_wattline(Words{"memory"} + bad);
     EXPECT_EQ(outcome.status, 2);
     EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;

@@ -34,11 +34,11 @@ std::set<Place> places_under_pressure(const JobMemory& job) {
   return killed.empty() ? full : killed;
 }
 
-/// For each source, what an ordinary rank holds.
-std::map<MemorySource, double> usual_gains(const JobMemory& job) {
+/// For each source, the figure that most ranks reach.
+std::map<MemorySource, double> usual_gains(const JobMemory& job, double Gain::* figure) {
   std::map<MemorySource, std::vector<double>> all;
   for (const RankUse& rank : job.ranks) {
-    for (const Gain& gain : rank.gains) all[gain.source].push_back(gain.bytes);
+    for (const Gain& gain : rank.gains) all[gain.source].push_back(gain.*figure);
   }
   std::map<MemorySource, double> usual;
   for (auto& [source, sizes] : all) {
@@ -47,6 +47,21 @@ std::map<MemorySource, double> usual_gains(const JobMemory& job) {
     usual[source] = middle < sizes.size() ? sizes[middle] : 0;
   }
   return usual;
+}
+
+/// By node: the rank that ended clearly before the others there.
+std::map<std::string, std::size_t> firsts_to_end(const JobMemory& job) {
+  std::map<std::string, std::vector<std::pair<double, std::size_t>>> ends;
+  for (std::size_t at = 0; at < job.ranks.size(); ++at) {
+    const RankUse& rank = job.ranks[at];
+    if (rank.state == RankState::gone) ends[rank.node].emplace_back(rank.time_s, at);
+  }
+  std::map<std::string, std::size_t> firsts;
+  for (auto& [node, times] : ends) {
+    std::ranges::sort(times);
+    if (times.size() == 1 || times[1].first - times[0].first >= same_round_s) firsts[node] = times[0].second;
+  }
+  return firsts;
 }
 
 struct Suspect {
@@ -59,38 +74,31 @@ struct Suspect {
   }
 };
 
-/// Late growth counts first. Growth that was over before a sample could see it shows against the other
-/// ranks, and if they all took as much, by its size.
-Suspect find_suspect(const JobMemory& job, const std::vector<std::size_t>& candidates) {
-  const std::map<MemorySource, double> usual = usual_gains(job);
+/// Late growth counts first, above all where the other ranks lack it. Growth that was over before a sample
+/// could see it shows against the other ranks, and if they all took as much, by its size.
+Suspect find_suspect(const JobMemory& job, const std::vector<std::size_t>& candidates,
+                     const std::map<std::string, std::size_t>& firsts) {
+  const std::map<MemorySource, double> usual = usual_gains(job, &Gain::bytes);
+  const std::map<MemorySource, double> usual_late = usual_gains(job, &Gain::late_bytes);
+  Suspect late_alone;
   Suspect late;
   Suspect unusual;
   Suspect large;
   for (const std::size_t rank : candidates) {
+    // Among ranks that grew alike, the one that died is the news.
+    const auto first = firsts.find(job.ranks[rank].node);
+    const double weight = first != firsts.end() && first->second == rank ? 1.25 : 1;
     for (const Gain& gain : job.ranks[rank].gains) {
-      late.consider({gain.late_bytes, rank, &gain});
-      unusual.consider({gain.bytes - usual.at(gain.source), rank, &gain});
-      large.consider({gain.bytes, rank, &gain});
+      late_alone.consider({weight * (gain.late_bytes - usual_late.at(gain.source)), rank, &gain});
+      late.consider({weight * gain.late_bytes, rank, &gain});
+      unusual.consider({weight * (gain.bytes - usual.at(gain.source)), rank, &gain});
+      large.consider({weight * gain.bytes, rank, &gain});
     }
   }
-  // In a job of a few samples, the second half may still hold the program's first allocations.
-  const bool late_is_common = late.gain != nullptr && late.gain->late_s < 1 &&
-                              unusual.bytes >= 4 * mebibyte &&
-                              late.gain->bytes - usual.at(late.gain->source) < late.bytes / 10;
-  if (late.bytes >= std::max(mebibyte, unusual.bytes / 20) && !late_is_common) return late;
+  if (late.bytes >= std::max(mebibyte, unusual.bytes / 20))
+    return late_alone.bytes >= late.bytes / 4 ? late_alone : late;
   if (unusual.bytes >= std::max(mebibyte, large.bytes / 100)) return unusual;
   return large.bytes >= mebibyte ? large : Suspect{};
-}
-
-std::optional<std::size_t> first_to_end(const JobMemory& job, const std::string& node) {
-  std::vector<std::pair<double, std::size_t>> ends;
-  for (std::size_t at = 0; at < job.ranks.size(); ++at) {
-    const RankUse& rank = job.ranks[at];
-    if (rank.node == node && rank.state == RankState::gone) ends.emplace_back(rank.time_s, at);
-  }
-  std::ranges::sort(ends);
-  if (ends.empty() || (ends.size() > 1 && ends[1].first - ends[0].first < same_round_s)) return std::nullopt;
-  return ends[0].second;
 }
 
 std::string fullest_node(const JobMemory& job) {
@@ -154,12 +162,13 @@ std::optional<EarlyEnd> find_early_end(const JobMemory& job) {
       return std::pair(job.ranks[at].node == node, size_of(job.ranks[at]));
     });
   };
-  const Suspect suspect = find_suspect(job, candidates);
+  const std::map<std::string, std::size_t> firsts = firsts_to_end(job);
+  const Suspect suspect = find_suspect(job, candidates, firsts);
   if (suspect.gain != nullptr) end.grew = *suspect.gain;
   end.rank = end.grew ? suspect.rank : largest_on(end.fullest_node);
   const RankUse& rank = job.ranks[end.rank];
   end.largest = largest_on(rank.node);
-  end.first_to_end = first_to_end(job, rank.node);
+  if (firsts.contains(rank.node)) end.first_to_end = firsts.at(rank.node);
   end.limit = limit_of(job, rank);
   return end;
 }

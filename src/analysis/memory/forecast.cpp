@@ -87,6 +87,12 @@ std::vector<Point> points_of(std::span<const JobMemory> jobs, Warnings& warnings
   }
   keep_one_program(points, warnings);
   std::ranges::stable_sort(points, {}, &Point::size);
+  const auto several = std::ranges::find_if(points, [](const Point& point) { return point.size.ranks > 1; });
+  if (several != points.begin() && several != points.end() && several->size != points.back().size) {
+    warnings.push_back(
+        {"left-out-of-fit", "the law leaves out jobs of one rank, for which MPI sets up less"});
+    points.erase(points.begin(), several);
+  }
   return points;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "model/memory.hpp"
@@ -14,6 +15,7 @@ constexpr double least_growth = mebibyte;
 /// A few peers' first messages take less.
 constexpr double least_flood = 4 * mebibyte;
 constexpr std::int64_t long_queue = 1000;
+constexpr const char* mpi_threads = "(MPI's threads)";
 
 struct Point {
   double time_s = 0;
@@ -41,7 +43,7 @@ bool starts_with_any(std::string_view call, std::initializer_list<std::string_vi
 }
 
 bool is_start_up(std::string_view call) {
-  return starts_with_any(call, {"MPI_Init", "MPI_Session_init", "MPI_T_", "(before main)"});
+  return starts_mpi(call) || starts_with_any(call, {"MPI_T_", "(before main)"});
 }
 
 /// These make nothing for the program, so what they take is for messages that arrive meanwhile.
@@ -58,44 +60,73 @@ bool makes_objects(std::string_view call) {
              "MPI_Graph_", "MPI_Dist_", "MPI_Intercomm_", "MPI_Info_"});
 }
 
-/// Shared memory is counted as it is made, so the mappings must tell how much of it was given back.
-class SharedHeld {
+/// Shared memory is counted as it is made, so the mappings must tell how much of the windows' and
+/// communicators' was given back. What transports make, they keep.
+class KeptShare {
  public:
-  double share(const MemorySample& sample) {
-    double made = 0;
+  /// Between two readings of the mappings it stays as it was.
+  double at(const MemorySample& sample) {
+    if (!sample.mappings) return share_;
+    double for_objects = 0;
     double at_start_up = 0;
-    for (const auto& [call, bytes] : sample.shared_made)
-      (is_start_up(call) ? at_start_up : made) += stored_bytes(bytes);
-    if (sample.mappings) {
-      const double mapped = stored_bytes(sample.mappings->mpi_shared.mapped);
-      // What start-up mapped includes peers' segments, which it did not make.
-      if (made == 0) mapped_before_ = mapped;
-      const double held = mapped - std::min(mapped_before_.value_or(at_start_up), mapped);
-      // Between two readings, go on as before: a rank that has freed its segments will free the next too.
-      kept_share_ = made > 0 ? std::min(held / made, 1.0) : 1;
+    double mapped = stored_bytes(sample.mappings->mpi_shared.mapped);
+    for (const auto& [call, bytes] : sample.shared_made) {
+      if (makes_objects(call)) {
+        for_objects += stored_bytes(bytes);
+      } else if (is_start_up(call)) {
+        at_start_up += stored_bytes(bytes);
+      } else {
+        mapped -= stored_bytes(bytes);
+      }
     }
-    return kept_share_;
+    // Start-up also maps peers' segments, which it did not make.
+    if (for_objects == 0) mapped_before_ = mapped;
+    const double held = mapped - std::max(mapped_before_, at_start_up);
+    share_ = for_objects > 0 ? std::clamp(held / for_objects, 0.0, 1.0) : 1;
+    return share_;
   }
 
  private:
-  std::optional<double> mapped_before_;
-  double kept_share_ = 1;
+  double mapped_before_ = 0;
+  double share_ = 1;
 };
 
+/// Empty for a rank that never got through it.
+std::span<const MemorySample> after_start_up(std::span<const MemorySample> samples) {
+  return {std::ranges::find_if(std::views::reverse(samples), starts_mpi, &MemorySample::open_call).base(),
+          samples.end()};
+}
+
+/// The heap that MPI's own threads took as it started.
+double threads_at_start_up(std::span<const MemorySample> samples) {
+  const auto later = after_start_up(samples);
+  if (later.empty()) return 0;
+  const std::optional<Heap>& heap = later.front().heap;
+  return heap && heap->by_call.contains(mpi_threads) ? stored_bytes(heap->by_call.at(mpi_threads).now) : 0;
+}
+
 std::map<MemorySource, Series> series_of(std::span<const MemorySample> samples, Nanos origin) {
+  // For a rank that never got through it, start-up is what grew.
+  const auto counts = [in_start_up = starts_mpi(samples.back().open_call)](const std::string& call) {
+    return !call.empty() && (in_start_up || !is_start_up(call));
+  };
+  const double threads_base = threads_at_start_up(samples);
   std::map<MemorySource, Series> all;
-  SharedHeld shared;
+  KeptShare kept;
   for (const MemorySample& sample : samples) {
     const double time_s = to_seconds(sample.time) - to_seconds(origin);
-    const double held = shared.share(sample);
+    const double share = kept.at(sample);
     for (const auto& [call, bytes] : sample.shared_made) {
-      if (!is_start_up(call)) all[{call, true}].add(time_s, held * stored_bytes(bytes), 0);
+      if (counts(call))
+        all[{call, true}].add(time_s, (makes_objects(call) ? share : 1) * stored_bytes(bytes), 0);
     }
     if (!sample.heap) continue;
     all[{}].add(time_s, stored_bytes(sample.heap->app.now), stored_bytes(sample.heap->app.peak));
     for (const auto& [call, level] : sample.heap->by_call) {
-      if (!call.empty() && !is_start_up(call))
-        all[{call}].add(time_s, stored_bytes(level.now), stored_bytes(level.peak));
+      const double base = call == mpi_threads ? threads_base : 0;
+      if (counts(call))
+        all[{call}].add(time_s, std::max(stored_bytes(level.now) - base, 0.0),
+                        stored_bytes(level.peak) - base);
     }
   }
   return all;
@@ -108,15 +139,15 @@ std::vector<Point> floor_of(std::vector<Point> points) {
   return points;
 }
 
-/// It rises in each third of the stretch, and does not level off.
-bool rises_steadily(const std::vector<Point>& floor, double from_s, double to_s) {
+/// It rises in each third of the stretch, and in the last by `least_pace` of the first.
+bool rises_steadily(const std::vector<Point>& floor, double from_s, double to_s, double least_pace) {
   std::array<double, 4> levels{};
   for (std::size_t third = 0; third < 3; ++third)
     levels.at(third) = level_at(floor, from_s + (to_s - from_s) * static_cast<double>(third) / 3);
   levels[3] = floor.back().level;
   const auto [least, most] =
       std::minmax({levels[1] - levels[0], levels[2] - levels[1], levels[3] - levels[2]});
-  const bool goes_on = levels[3] - levels[2] >= (levels[1] - levels[0]) / 3;
+  const bool goes_on = levels[3] - levels[2] >= least_pace * (levels[1] - levels[0]);
   // Two or three steps are no trend.
   std::size_t rises = 0;
   for (std::size_t at = 1; at < floor.size(); ++at) {
@@ -131,7 +162,8 @@ std::optional<double> steady_since(const std::vector<Point>& floor, double first
   for (const double part : {1.0, 0.75, 0.5, 0.25}) {
     const double length_s = part * (end_s - first_rise_s);
     const double from_s = part == 1 ? first_rise_s : end_s - length_s;
-    if (length_s > life_s / 10 && rises_steadily(floor, from_s, end_s)) return from_s;
+    // A pool that levels off looks the straighter, the shorter the stretch.
+    if (length_s > life_s / 10 && rises_steadily(floor, from_s, end_s, part == 1 ? 0.33 : 0.7)) return from_s;
   }
   return std::nullopt;
 }
@@ -168,7 +200,11 @@ Growth describe(const MemorySource& source, const Series& series, double life_s)
                 reaches(highest * 0.95)};
   const auto first_rise =
       std::ranges::find_if(floor, [&](const Point& point) { return point.level >= floor.back().level / 50; });
-  if (const auto since = steady_since(floor, first_rise->time_s, life_s)) {
+  const auto since = steady_since(floor, first_rise->time_s, life_s);
+  // The last of several rounds of filling and emptying also rises until the end.
+  const bool is_a_round =
+      since && points.back().time_s - *since < life_s / 2 && reaches(growth.kept_bytes) < *since;
+  if (since && !is_a_round) {
     growth.kind = GrowthKind::leak;
     growth.from_s = *since;
     growth.to_s = points.back().time_s;
@@ -220,9 +256,11 @@ std::vector<Growth> find_growth(std::span<const MemorySample> samples, Nanos ori
 }
 
 std::vector<Gain> find_gains(std::span<const MemorySample> samples) {
-  const double half_s = (to_seconds(samples.back().time) - to_seconds(samples.front().time)) / 2;
+  const auto later = after_start_up(samples);
+  const Nanos start = (later.empty() ? samples : later).front().time;
+  const double half_s = (to_seconds(samples.back().time) - to_seconds(start)) / 2;
   std::vector<Gain> gains;
-  for (const auto& [source, series] : series_of(samples, samples.front().time)) {
+  for (const auto& [source, series] : series_of(samples, start)) {
     const double held = series.points.back().level;
     gains.push_back({source, held, std::max(held - level_at(series.points, half_s), 0.0), half_s});
   }

@@ -72,7 +72,9 @@ std::vector<std::vector<Term>> forms_for(const SizeSpread& spread, Cause likely,
   if (spread.sizes < 3) return forms;
   for (const Shape first : {linear, logarithmic, inverse}) {
     for (const Shape second : {linear, logarithmic, inverse}) {
-      if (causes.size() == 2) forms.push_back({{first, causes[0]}, {second, causes[1]}});
+      // Of one count, a falling and a slowing term together would mimic a line.
+      const bool is_distinct = spread.separates_causes || first == linear || second == linear;
+      if (causes.size() == 2 && is_distinct) forms.push_back({{first, causes[0]}, {second, causes[1]}});
     }
   }
   for (const Shape shape : {logarithmic, inverse, quadratic}) {
@@ -129,7 +131,10 @@ SizeSpread::SizeSpread(std::span<const Measured> points) {
 }
 
 LawFit::LawFit(std::span<const Measured> points, Cause likely)
-    : spread_(points), first_size_(points.front().size), points_(static_cast<double>(points.size())) {
+    : spread_(points),
+      first_size_(points.front().size),
+      points_(static_cast<double>(points.size())),
+      mean_(mean_of(points, [](const Measured& point) { return point.bytes; })) {
   const auto [least, most] = std::ranges::minmax(points, {}, &Measured::bytes);
   for (std::vector<Term>& form : forms_for(spread_, likely, most.bytes > 1.5 * least.bytes)) {
     std::optional<Candidate> candidate = fit(points, std::move(form));
@@ -167,7 +172,9 @@ Estimate LawFit::at(JobSize size) const {
     const double margin = candidate.is_only_a_bound
                               ? scatter_
                               : scatter_ * std::sqrt(1 + 1 / points_ + std::max(leverage, 0.0));
-    estimate.low = std::min(estimate.low, std::max(candidate.law.at(size) - margin, 0.0));
+    // No factor is negative, so beyond the runs a law cannot fall below their mean.
+    const double least = away[0] >= 0 && away[1] >= 0 ? mean_ - scatter_ * std::sqrt(1 + 1 / points_) : 0;
+    estimate.low = std::min(estimate.low, std::max({candidate.law.at(size) - margin, least, 0.0}));
     estimate.high = std::max(estimate.high, candidate.law.at(size) + margin);
   }
   // Of a cause that never varied, all of it may depend on that cause, or none.

@@ -80,6 +80,7 @@ class LawFit {
   SizeSpread spread_;
   JobSize first_size_;
   double points_;
+  double mean_;
   Law chosen_;
   std::vector<Candidate> open_;
   double scatter_ = 0;  ///< Half of one new run's 95% interval.

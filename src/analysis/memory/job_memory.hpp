@@ -15,7 +15,7 @@ struct MemoryPoint {
   double time_s = 0;
   std::optional<double> mpi_heap;
   std::optional<double> app_heap;
-  std::optional<double> mpi_shared_mapped;
+  std::optional<double> mpi_shared_mapped;  ///< Unset unless it was read since the point before.
   std::optional<double> resident;
   SizesByName by_call;     ///< Only those whose heap changes.
   SizesByName by_library;  ///< The same.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace wattline {
 
@@ -20,6 +21,10 @@ inline double stored_bytes(std::int64_t stored) {
 
 /// Such as "12.3 MiB".
 std::string bytes_text(double bytes);
+
+inline bool starts_mpi(std::string_view call) {
+  return call == "MPI_Init" || call == "MPI_Init_thread" || call == "MPI_Session_init";
+}
 
 struct Amount {
   double now = 0;

@@ -45,8 +45,8 @@ void drop_unchanging(std::vector<MemoryPoint>& points, SizesByName MemoryPoint::
 std::vector<MemoryPoint> timeline_of(const std::vector<MemorySample>& samples, Nanos origin) {
   std::vector<MemoryPoint> points;
   const MemorySample* next = samples.data();
-  std::optional<double> shared;
   for (const MemorySample* sample : thinned(samples)) {
+    std::optional<double> shared;
     for (; next <= sample; ++next) {
       if (next->mappings) shared = stored_bytes(next->mappings->mpi_shared.mapped);
     }

@@ -1,5 +1,7 @@
 #include "analysis/memory/run_memory.hpp"
 
+#include <functional>
+#include <limits>
 #include <set>
 
 #include "analysis/memory/early_end.hpp"
@@ -11,12 +13,30 @@
 namespace wattline {
 namespace {
 
+/// A helper process may ask MPI a question and never start it.
+bool is_rank(const RankMemory& process) {
+  if (process.samples.empty()) return false;
+  const MemorySample& last = process.samples.back();
+  return process.rank || starts_mpi(last.open_call) ||
+         (last.heap &&
+          std::ranges::any_of(last.heap->by_call, [](const auto& call) { return starts_mpi(call.first); }));
+}
+
+/// Mappings from the middle of MPI's start-up would say of a rank that got further that it has no segments.
+void drop_mappings_of_start_up(std::vector<MemorySample>& samples) {
+  MemorySample* latest = nullptr;
+  for (MemorySample& sample : samples) latest = sample.mappings ? &sample : latest;
+  if (latest == nullptr || !starts_mpi(latest->open_call) || starts_mpi(samples.back().open_call)) return;
+  for (MemorySample& sample : samples) sample.mappings.reset();
+}
+
 /// Stored figures may be damaged. Afterwards the ranks are in the order in which they started.
 void put_in_order(std::vector<RankMemory>& ranks) {
-  std::erase_if(ranks, [](const RankMemory& rank) { return rank.samples.empty(); });
+  std::erase_if(ranks, std::not_fn(is_rank));
   for (RankMemory& rank : ranks) {
     if (!std::ranges::is_sorted(rank.samples, {}, &MemorySample::time))
       std::ranges::stable_sort(rank.samples, {}, &MemorySample::time);
+    drop_mappings_of_start_up(rank.samples);
     if (rank.rank && rank.world_size && *rank.rank >= 0 && *rank.rank < *rank.world_size) continue;
     rank.rank.reset();
     rank.world_size.reset();
@@ -66,7 +86,7 @@ void warn_of_unknowns(const JobMemory& job, const std::string& name, bool is_who
       "the heap is unknown, because the program's allocator is out of wattline's reach; link it dynamically");
   warn(
       "mappings-unread", [](Rank rank) { return !rank.use.mappings; },
-      "shared and resident memory are unknown, because smaps in /proc was never read");
+      "shared and resident memory are unknown, because smaps in /proc was not read after MPI_Init");
   warn(
       "ended-before-finalize", [](Rank rank) { return rank.state == RankState::gone; },
       "ended before MPI_Finalize; the heap is as it was left, and mappings are from their last reading");
@@ -83,7 +103,7 @@ void warn_of_unknowns(const JobMemory& job, const std::string& name, bool is_who
 }  // namespace
 
 JobMemory& RunMemoryBuilder::job_of(const Provenance& provenance, const RankMemory& rank) {
-  const int size = rank.world_size.value_or(0);
+  const int size = rank.world_size.value_or(std::numeric_limits<int>::max());
   const std::size_t repeat = rank.rank ? repeats_[{provenance.step, size, *rank.rank}]++ : 0;
   const auto [job, is_new] = jobs_.try_emplace({provenance.step, size, repeat});
   if (is_new) job->second = {run_, provenance.step, provenance.command, rank.world_size};

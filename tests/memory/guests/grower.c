@@ -34,8 +34,6 @@ int main(int argc, char** argv) {
   const char* mode = argv[1];
   if (strcmp(mode, "per-peer") == 0) {
     for (int peer = 1; peer < size; ++peer) take(1, (size_t)256 * kib);
-  } else if (strcmp(mode, "leak") == 0) {
-    if (rank == 1) grow(1);
   } else if (strncmp(mode, "killed", 6) == 0) {
     /* The rank that grows is never the largest. */
     if (rank == 0) take(0, (size_t)64 * mib);

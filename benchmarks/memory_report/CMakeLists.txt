@@ -1,0 +1,2 @@
+add_executable(memory_report_benchmark memory_report_benchmark.cpp)
+target_link_libraries(memory_report_benchmark PRIVATE benchmark_support wattline_store)
