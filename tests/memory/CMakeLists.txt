@@ -12,13 +12,17 @@ foreach(mpi openmpi mpich)
   file(MAKE_DIRECTORY ${folder})
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
+    set(kind "")
+    if(name MATCHES "_module$")
+      set(kind -shared -fPIC)
+    endif()
     # Unoptimised, so that every allocation is made.
     add_custom_command(OUTPUT ${folder}/${name} DEPENDS ${source} VERBATIM
-      COMMAND ${MPICC_${mpi}} -O0 -Wall -pthread -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX ${source}
+      COMMAND ${MPICC_${mpi}} -O0 ${kind} -Wall -pthread -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX ${source}
         -Wl,--as-needed -lstdc++ -o ${folder}/${name})
     list(APPEND guests ${folder}/${name})
   endforeach()
 endforeach()
 add_custom_target(memory_guests DEPENDS ${guests})
 
-wattline_tests(memory SOURCES ../mpi/mpi_job.cpp LINKS wattline_record wattline_render NEEDS wattline_cli memory_guests)
+wattline_tests(memory SOURCES ../mpi/mpi_job.cpp LINKS wattline_record wattline_render NEEDS wattline_cli memory_guests mpi_guests)

@@ -88,12 +88,15 @@ std::uint32_t number_library(const char* name) {
   return number_in(memory_file().now.by_library, 1, name);
 }
 
+bool is_heap_unseen() {
+  return next_allocator.sizes == Allocator::Sizes::unknown || program_has_own_malloc();
+}
+
 void share_figures() {
   const Undisturbed undisturbed;
   if (services() == nullptr || ::pthread_atfork(nullptr, nullptr, on_fork_in_child) != 0) return;
   private_file.process = ::getpid();
-  private_file.heap_unseen =
-      next_allocator.sizes == Allocator::Sizes::unknown || program_has_own_malloc() ? 1 : 0;
+  private_file.heap_unseen = is_heap_unseen() ? 1 : 0;
   std::strcpy(private_file.now.by_call[while_loading].name, "(before main)");
   std::strcpy(private_file.now.by_call[on_mpi_threads].name, "(MPI's threads)");
   shared = services()->share_file(wire::memory_prefix, &private_file, sizeof(private_file));

@@ -23,6 +23,9 @@ inline wire::MemoryFile& memory_file() {
 std::uint32_t number_call(const char* name);
 std::uint32_t number_library(const char* name);
 
+/// Whether the program's allocator is out of the probe's reach.
+bool is_heap_unseen();
+
 /// Hands the figures to the recorder. Call it once.
 void share_figures();
 

@@ -8,6 +8,7 @@
 
 #include "probe/memory/accounting.hpp"
 #include "probe/memory/callers.hpp"
+#include "probe/memory/mpit/consumer.hpp"
 #include "probe/memory/shared_memory.hpp"
 #include "probe/mpi/call_observer.hpp"
 
@@ -53,6 +54,7 @@ void enter(const char* row, const void* caller) {
     note_moment(wire::Moment::before_init);
     begin_mpi_loading();
   } else if (call.role == Role::ends_mpi) [[unlikely]] {
+    mpit::stop_reading_variables();
     note_moment(wire::Moment::entering_finalize);
   }
   this_thread.call = call.number;
@@ -69,7 +71,9 @@ void leave() {
   if (open_role == Role::starts_mpi) [[unlikely]] {
     end_mpi_loading();
     note_moment(wire::Moment::after_init);
+    mpit::start_reading_variables();
   }
+  mpit::read_variables_if_due(memory_file());
 }
 
 void placed(int rank, int size) {

@@ -6,11 +6,17 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <string_view>
 
 #include "probe/mpi/library.hpp"
 
 namespace wattline::probe::mpi {
 namespace {
+
+/// The memory probe also has this code, and exports more than MPI's functions.
+bool is_mpi_name(std::string_view name) {
+  return name.starts_with("MPI") || name.starts_with("PMPI") || name.starts_with("mpi");
+}
 
 Word page_of(const void* address) {
   return reinterpret_cast<Word>(address) & ~(static_cast<Word>(::getpagesize()) - 1);
@@ -56,7 +62,7 @@ void clear_weak_references_in(const LoadedObject& object, AddressRange probe) {
     if (ELF64_ST_BIND(symbol.st_info) != STB_WEAK || symbol.st_shndx != SHN_UNDEF) continue;
     void** reference = object.at<void*>(relocations[index].r_offset);
     if (reinterpret_cast<Word>(reference) % alignof(void*) != 0 || !probe.holds(*reference)) continue;
-    if (!later_object_defining(names + symbol.st_name))
+    if (is_mpi_name(names + symbol.st_name) && !later_object_defining(names + symbol.st_name))
       overwrite(object, std::span(reference, 1), [&] { *reference = nullptr; });
   }
 }
@@ -76,7 +82,8 @@ void hide_absent_functions_from_dlsym() {
   const std::size_t first_wrapper = probe.table<const std::uint32_t>(DT_GNU_HASH)[1];
   overwrite(probe, versions, [&] {
     for (std::size_t index = first_wrapper; index < versions.size(); ++index) {
-      if (versions[index] == VER_NDX_GLOBAL && !(has_mpi && library.find(names + symbols[index].st_name)))
+      const char* name = names + symbols[index].st_name;
+      if (versions[index] == VER_NDX_GLOBAL && is_mpi_name(name) && !(has_mpi && library.find(name)))
         versions[index] = oldest_and_hidden;
     }
   });

@@ -84,7 +84,7 @@ void Library::tell_world_rank() const {
   const Undisturbed undisturbed;
   int rank = -1;
   int size = 0;
-  if (!was_initialized() || flag("PMPI_Finalized")) return;
+  if (!is_running()) return;
   call("PMPI_Comm_size", world(), &size);
   if (call("PMPI_Comm_rank", world(), &rank)) tell(rank, size);
 }
