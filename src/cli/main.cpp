@@ -7,6 +7,7 @@
 #include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/tune_command.hpp"
 
 namespace wattline {
 namespace {
@@ -57,7 +58,7 @@ int run(int argc, char** argv) {
 
       add_calibrate_command(app),
 
-      add_memory_command(app),
+      with_tune_command(add_memory_command(app)),
   };
 
   try {

@@ -1,8 +1,10 @@
 #include <unistd.h>
 
+#include <cstdlib>
 #include <memory>
 
 #include "app/memory.hpp"
+#include "app/memory_tune.hpp"
 #include "app/record.hpp"
 #include "app/report.hpp"
 #include "base/error.hpp"
@@ -27,6 +29,8 @@ struct RecordFlags {
   TraceFlags trace;
   std::string launch;
   std::string started_by;
+  std::vector<std::string> rank_variables;
+  bool no_summary = false;
   std::vector<std::string> stray_words;
   std::vector<std::string> command;
 };
@@ -58,12 +62,22 @@ RecordOptions options_from(const RecordFlags& flags, const CLI::App& definition)
                         .flags_for_ranks = flags_for_ranks(definition),
                         .launch = flags.launch,
                         .started_by = flags.started_by};
+  // Hidden flags have no name in `flags_for_ranks`.
+  for (const std::string& setting : flags.rank_variables)
+    options.flags_for_ranks.push_back(formatted("{}={}", rank_variable_flag, setting));
   if (definition.count("--interval") > 0) options.interval = positive_duration("--interval", flags.interval);
   if (options.interval < 100 * microsecond) {
     throw Error(formatted("--interval '{}' is too short to keep", flags.interval), "use 100us or more");
   }
   if (definition.count("--duration") > 0) options.duration = positive_duration("--duration", flags.duration);
   return options;
+}
+
+void set_missing_variables(const std::vector<std::string>& settings) {
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    if (equals != std::string::npos) ::setenv(setting.substr(0, equals).c_str(), &setting[equals + 1], 0);
+  }
 }
 
 /// The exit status is the command's, whatever happens here.
@@ -114,6 +128,8 @@ Command add_record_command(CLI::App& app) {
                  "Stop tracing when a node's file is this large; energy carries on");
   command->add_option(launch_flag, flags->launch)->group("");
   command->add_option(started_by_flag, flags->started_by)->group("");
+  command->add_option(rank_variable_flag, flags->rank_variables)->allow_extra_args(false)->group("");
+  command->add_flag(no_summary_flag, flags->no_summary)->group("");
   command->add_flag("--memory", flags->trace.memory,
                     "Account for the memory of each MPI rank; see 'wattline memory'");
   command->add_option("COMMAND", flags->stray_words, "The command and its arguments, after --")
@@ -121,8 +137,9 @@ Command add_record_command(CLI::App& app) {
   command->positionals_at_end();
 
   const auto run = [flags, command] {
+    set_missing_variables(flags->rank_variables);
     const RecordOutcome outcome = record(options_from(*flags, *command), print_message);
-    if (!outcome.node_files.empty()) print_summary(outcome, flags->trace.memory);
+    if (!outcome.node_files.empty() && !flags->no_summary) print_summary(outcome, flags->trace.memory);
     return outcome.exit_status;
   };
   return {command, run, exit_record_failed, &flags->command};
