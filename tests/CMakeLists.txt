@@ -28,6 +28,10 @@ function(wattline_tests name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+if(WATTLINE_SANITIZE)
+  # These mostly run probes in other programs, where no sanitizer can follow them.
+  list(FILTER suites EXCLUDE REGEX "/(injection|memory|mpi)/CMakeLists.txt$")
+endif()
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
