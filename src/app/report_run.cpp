@@ -150,8 +150,9 @@ class RunReporter {
       const std::vector<StepShares> shares = divide_meters(meters);
       for (std::size_t at = 0; at < together.size(); ++at) {
         if (shares[at].shares.empty()) continue;
-        parts[together[at]] = analyse(read(files[together[at]]), shares[at].shares);
-        note_shares(shares[at], parts[together[at]]);
+        Report& part = parts[together[at]];
+        const Report alone = std::exchange(part, analyse(read(files[together[at]]), shares[at].shares));
+        note_shares(shares[at], alone, part);
       }
     }
     return parts;

@@ -96,8 +96,12 @@ bool is_torch_worker(const Environment& environment) {
 std::optional<std::string> other_launch(const Environment& environment) {
   if (const std::string id = value_of(environment, "PALS_APID"); !id.empty()) return mpi_name(id, "");
   if (const std::string id = value_of(environment, "FLUX_JOB_ID"); !id.empty()) return mpi_name(id, "");
-  if (has_pmi_rank(environment)) return named_after("mpi", ::getppid());
-  if (!environment.contains("TORCHELASTIC_RUN_ID")) return std::nullopt;
+  if (has_pmi_rank(environment) ||
+      first_count(environment, {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "MV2_COMM_WORLD_RANK"}))
+    return named_after("mpi", ::getppid());
+  // A Kubernetes pod has RANK and WORLD_SIZE for all its commands, but no LOCAL_RANK.
+  const bool is_worker = is_torch_worker(environment) && environment.contains("LOCAL_RANK");
+  if (!is_worker && !environment.contains("TORCHELASTIC_RUN_ID")) return std::nullopt;
   return named_after("torch", ::getppid()) + restart_suffix(environment, "TORCHELASTIC_RESTART_COUNT");
 }
 

@@ -1,6 +1,7 @@
 #include "record/launcher.hpp"
 
 #include <poll.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -61,6 +62,18 @@ bool may_start_steps(const RecordOptions& options, const RunTarget& target, cons
   return is_alone && !target.is_carried && may_call_launchers(options.command, environment);
 }
 
+/// A launcher tells a crash from an exit, and the user did not put this `record` between the two.
+void die_of(int signal) {
+  const rlimit no_core{};
+  ::setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(signal, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  ::sigprocmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(signal);
+}
+
 RecordOutcome record_command(const RecordOptions& options, const RunTarget& target, Membership& membership,
                              const Notify& notify) {
   const BlockedSignals signals;
@@ -70,7 +83,7 @@ RecordOutcome record_command(const RecordOptions& options, const RunTarget& targ
   Environment& variables = traced.injection.variables;
   std::optional<Shims> shims;
   if (may_start_steps(options, target, environment)) {
-    shims.emplace(rank_command(options, target), environment);
+    shims.emplace(options.command, rank_command(options, target), environment);
     variables.insert(shims->variables().begin(), shims->variables().end());
   }
   Program program(traced.words, variables, signals);
@@ -87,12 +100,14 @@ RecordOutcome record_command(const RecordOptions& options, const RunTarget& targ
     const auto loss = loss_through(options.command, environment);
     if (loss) membership.report_warning(*loss);
     std::optional<StrayLaunchers> strays;
-    if (shims && !loss) strays.emplace(program.id(), environment);
+    if ((shims || !target.launch) && !loss) strays.emplace(program.id(), environment);
     outcome.exit_status = await_program(program, relay, signals, membership, strays);
     membership.report_end(monotonic_now(), outcome.exit_status);
   }
   outcome.node_files = leave(membership, outcome.exit_status);
+  const int fatal_signal = program.fatal_signal();
   program.reap();
+  if (target.is_carried && fatal_signal != 0) die_of(fatal_signal);
   if (shims) std::ranges::copy(files_started_by(target), std::back_inserter(outcome.node_files));
   return outcome;
 }

@@ -73,6 +73,12 @@ std::optional<int> Program::exit_status() const {
   return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
 }
 
+int Program::fatal_signal() const {
+  siginfo_t info{};
+  const bool ended = ::waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == id_;
+  return ended && info.si_code != CLD_EXITED ? info.si_status : 0;
+}
+
 void Program::reap() const {
   ::waitpid(id_, nullptr, 0);
 }

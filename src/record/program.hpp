@@ -29,6 +29,8 @@ class Program {
   std::optional<StartFailure> start();
   /// As a shell gives it, once the program has ended. It stays a zombie, whose CPU time can still be read.
   std::optional<int> exit_status() const;
+  /// The signal that ended it; else zero.
+  int fatal_signal() const;
   void reap() const;
 
  private:

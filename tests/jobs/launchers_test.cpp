@@ -121,6 +121,11 @@ TEST_F(Steps, OfArrayTasksShareANodesMeterWithOrWithoutSrun) {
   expect_100_watts(report);
 }
 
+TEST_F(Steps, RanksThatOnlyHaveTheirNumberAndOneParentShareARun) {
+  run_together({{{"OMPI_COMM_WORLD_RANK", "0"}}, {{"OMPI_COMM_WORLD_RANK", "1"}}});
+  EXPECT_THAT(column<int>(balanced_report(run)["ranks"], "rank"), ElementsAre(0, 1));
+}
+
 TEST_F(Steps, TorchrunsWorkersAreTheRanks) {
   const std::string torchrun =
       script("torchrun", R"(for n in 0 1; do RANK=$((n + 4)) LOCAL_RANK=$n "$@" & done; wait)");
@@ -342,7 +347,8 @@ TEST_P(Mpirun, EitherWayRoundTheNodeCountsOnce) {
 TEST_P(Mpirun, AScriptsLaunchesAreStepsWithItsFlags) {
   // Launchers find a bare name in the working folder.
   script("app", R"(sleep 0.1; echo "$PATH" >seen)");
-  const std::string steps = script("steps.sh", formatted("{0} -n 1 app\n{0} -n 1 app", GetParam()));
+  const std::string steps =
+      script("steps.sh", formatted("{0} -host localhost -n 1 app\n{0} -host localhost -n 1 app", GetParam()));
   succeeds(record_line({"--trace", "regions"}) + Words{steps}, {as_root_too, root.path()});
   const Json report = balanced_report(run);
   ASSERT_THAT(report["steps"], SizeIs(3));
@@ -351,6 +357,29 @@ TEST_P(Mpirun, AScriptsLaunchesAreStepsWithItsFlags) {
   EXPECT_NEAR(report["steps"][1]["energy_j"], 100 * report["steps"][1]["duration_s"].get<double>(), 1e-3);
   EXPECT_EQ(report["between_steps_s"], 0);
   EXPECT_THAT(read_file(root / "seen").value(), Not(HasSubstr("wattline-launchers")));
+}
+
+TEST_P(Mpirun, ThatStaysOnThisNodeRunsAsWrittenUnderOneRecorder) {
+  const std::string steps = script("steps.sh", formatted("command -v {0}\n{0} -n 1 true", GetParam()));
+  EXPECT_THAT(succeeds(record_line() + Words{steps}, {as_root_too}).out,
+              Not(HasSubstr("wattline-launchers")));
+  EXPECT_THAT(balanced_report(run)["steps"], SizeIs(1));
+}
+
+TEST_P(Mpirun, SeesARanksCrashAsItWouldWithoutTheRecording) {
+  const Words crash{GetParam(), "-host", "localhost", "-n", "1", "sh", "-c", "ulimit -c 0; kill -ABRT $$"};
+  EXPECT_EQ(Process(record_line() + crash, {as_root_too}).wait().status,
+            Process(crash, {as_root_too}).wait().status);
+}
+
+TEST_P(Mpirun, AScriptsRegionAroundALaunchIsNotPassedOffAsMeasured) {
+  const std::string steps =
+      script("steps.sh", formatted("{} phases 1500 &\n{} -host localhost -n 1 sleep 2\nwait",
+                                   (binary_dir() / "tests/bin/region_guest").string(), GetParam()));
+  succeeds(record_line() + Words{steps}, {as_root_too});
+  const Json report = balanced_report(run);
+  EXPECT_THAT(column<std::string>(report["regions"], "verdict"), Contains("unresolved"));
+  EXPECT_THAT(codes_in(report), Contains("regions-around-steps"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Both, Mpirun, Values("mpirun.openmpi", "mpiexec.mpich"));

@@ -1,3 +1,5 @@
+#include <list>
+
 #include "base/text.hpp"
 #include "record/live_rapl.hpp"
 #include "record/recorded_run.hpp"
@@ -259,6 +261,20 @@ TEST_F(Cuda, WorkersOfTorchrunGetTheirOwnCommunication) {
     EXPECT_NEAR(rank["communication_energy_j"].get<double>(), joules, 0.15 * joules);
   }
   EXPECT_THAT(run_wattline({"report", run}).out, HasSubstr("communication s"));
+}
+
+TEST_F(Cuda, ConcurrentStepsKeepTheGpusThatTheirKernelsRanOn) {
+  std::list<Process> steps;
+  for (const std::string step : {"0", "1"}) {
+    Environment variables = environment;
+    variables.merge(Environment{{"SLURM_JOB_ID", "7"}, {"SLURM_STEP_ID", step}, {"SLURM_PROCID", "0"}});
+    steps.emplace_back(record_line(program("init device " + step + " kernel on" + step + " 800 sync")),
+                       ProcessOptions{variables});
+  }
+  for (Process& step : steps) ASSERT_EQ(step.wait().status, 0);
+  load_report();
+  expect_on("on0", "gpu2", 320);
+  expect_on("on1", "gpu0", 80);
 }
 
 TEST_F(Cuda, TraceChoosesWhatIsTraced) {

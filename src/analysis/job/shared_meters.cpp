@@ -58,9 +58,13 @@ class Slice {
     for (const auto& [step, reader] : readers) {
       if (!steps_[step].started_by.empty()) scripts.insert(steps_[step].started_by);
     }
+    const bool by_kernels =
+        std::ranges::any_of(readers, [](const auto& entry) { return entry.second.meter->ran_kernels; });
     double takers = 0;
-    for (auto& [step, reader] : readers)
-      takers += reader.weight = scripts.contains(steps_[step].step) ? 0 : 1;
+    for (auto& [step, reader] : readers) {
+      const bool takes = by_kernels ? reader.meter->ran_kernels : !scripts.contains(steps_[step].step);
+      takers += reader.weight = takes ? 1 : 0;
+    }
     for (auto& [step, reader] : readers) reader.weight /= std::max(takers, 1.0);
   }
 
@@ -95,6 +99,7 @@ class Slice {
     const double fraction =
         meter.in_total && reader.joules > 0 ? 1 - ceded(identity, step) / reader.joules : reader.weight;
     if (fraction == 1) return;
+    result.left_to_launches = result.left_to_launches || (meter.in_total && reader.weight == 0);
     result.ceded_s[meter.id] += (1 - reader.weight) * to_seconds(when_.length());
     const bool is_divided = meter.in_total && !meter.base_w && reader.weight > 0 && reader.weight < 1;
     if (is_divided && std::ranges::count(result.divided, meter.id) == 0) result.divided.push_back(meter.id);
@@ -114,6 +119,33 @@ class Slice {
   std::map<std::string, Readers> apart_;
   std::map<std::string, std::set<std::string>> parts_;
 };
+
+/// A GPU's own parts go with it. An APU is left to all, since it has their CPUs too.
+bool ran_kernels_on(const Recording& recording, const Meter& meter) {
+  return std::ranges::any_of(recording.inventory.devices, [&](const Device& device) {
+    const bool is_its = device.meter == (meter.kind == MeterKind::gpu_memory ? meter.parent : meter.id);
+    return is_its && meter.kind != MeterKind::apu &&
+           std::ranges::count(recording.timeline.lanes, device.id, &Lane::device) > 0;
+  });
+}
+
+/// A script has no share of a meter while its launches run, so what it had open then has not been measured.
+void doubt_rows_of_a_script(const Report& alone, Report& part) {
+  std::map<std::pair<std::string_view, ActivityKind>, double> joules_alone;
+  for (const RegionRow& row : alone.regions) joules_alone[{row.name, row.kind}] = row.energy_j.value_or(0);
+  std::vector<std::string> names;
+  for (RegionRow& row : part.regions) {
+    if (row.energy_j.value_or(0) >= 0.95 * joules_alone[{row.name, row.kind}]) continue;
+    row.unseen_time_s = row.time_s;
+    names.push_back(quoted_name(row.name));
+  }
+  if (names.empty()) return;
+  part.warnings.push_back(
+      {"regions-around-steps",
+       formatted("these lack the energy of the time in which their script's launches ran, which "
+                 "is in those steps: {}",
+                 first_few(names))});
+}
 
 }  // namespace
 
@@ -145,6 +177,7 @@ StepMeters meters_of_step(const Recording& recording, Interval window, const Rep
     used = {.id = meters[index].id,
             .part_of = place.part_of ? identity_of(meters[*place.part_of].id, part) : "",
             .in_total = place.in_total(),
+            .ran_kernels = ran_kernels_on(recording, meters[index]),
             .curve = std::move(node.energies[index].energy.curve)};
     if (meters[index].origin == Origin::modelled)
       used.base_w = parse_double(property_of(meters[index].properties, "base_power_w")).value_or(0);
@@ -179,7 +212,8 @@ std::vector<StepShares> divide_meters(const std::vector<StepMeters>& steps) {
   return result;
 }
 
-void note_shares(const StepShares& shares, Report& part) {
+void note_shares(const StepShares& shares, const Report& alone, Report& part) {
+  if (shares.left_to_launches) doubt_rows_of_a_script(alone, part);
   for (MeterRow& meter : part.meters) {
     const auto ceded = shares.ceded_s.find(meter.kind == MeterKind::rest ? meter.parent : meter.id);
     if (ceded == shares.ceded_s.end()) continue;

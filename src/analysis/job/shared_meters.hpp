@@ -18,6 +18,7 @@ struct StepMeters {
     std::string id;
     std::string part_of;  ///< The identity of the meter around it in the step's total.
     bool in_total = false;
+    bool ran_kernels = false;
     std::optional<double> base_w;  ///< For a model: all that is not the step's own CPU time.
     EnergyCurve curve;
   };
@@ -32,6 +33,7 @@ struct StepShares {
   MeterShares shares;                     ///< Empty where the step has its meters to itself.
   std::map<std::string, double> ceded_s;  ///< By meter: the other steps' share of its covered time.
   std::vector<std::string> divided;       ///< The meters in its total that it had only a part of.
+  bool left_to_launches = false;          ///< At times it had no share of one, as a script has none.
 };
 
 /// The sets of two or more reports that are joined by overlapping in time.
@@ -41,10 +43,11 @@ std::vector<std::vector<std::size_t>> overlapping_parts(std::span<const Report> 
 StepMeters meters_of_step(const Recording& recording, Interval window, const Report& part);
 
 /// At each moment, the steps that count a meter get equal shares of it, except that a script leaves it to the
-/// steps which it launched. A part that only some of them count goes to those.
+/// steps which it launched. A GPU on which some of them ran kernels, and a part that only some of them count,
+/// go to those.
 std::vector<StepShares> divide_meters(const std::vector<StepMeters>& steps);
 
-/// Completes a report that was drawn up with these shares.
-void note_shares(const StepShares& shares, Report& part);
+/// Completes a report that was drawn up with these shares. `alone` is the step's report without them.
+void note_shares(const StepShares& shares, const Report& alone, Report& part);
 
 }  // namespace wattline

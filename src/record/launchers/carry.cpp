@@ -66,7 +66,12 @@ Words rank_command(const RecordOptions& options, const RunTarget& target) {
   return words;
 }
 
+bool is_step_of_its_own(const Words& line, const Environment& environment) {
+  return is_srun(line.front()) || job_id(environment) || may_leave_this_node(line, environment);
+}
+
 CarriedLaunch carry_recording(const Words& line, const Words& rank_command, const Environment& environment) {
+  if (!is_step_of_its_own(line, environment)) return {};
   LaunchLine parts = read_launch_line(line, [&](const std::string& word) {
     return find_program(as_a_launcher_finds(word, environment), value_of(environment, "PATH")).has_value();
   });

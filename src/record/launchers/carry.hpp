@@ -24,6 +24,10 @@ struct CarriedLaunch {
   std::optional<Warning> loss;  ///< Set if other nodes may then go unrecorded.
 };
 
+/// False for an mpirun that stays on this node, outside any scheduler. The node's own recorder then sees all
+/// of it, spawned processes included, and it runs as it was written.
+bool is_step_of_its_own(const Words& line, const Environment& environment);
+
 CarriedLaunch carry_recording(const Words& line, const Words& rank_command, const Environment& environment);
 
 /// Says that a launcher's other nodes are not recorded.

@@ -145,16 +145,21 @@ LaunchLine read_launch_line(const Words& line, const std::function<bool(const st
 
 bool may_leave_this_node(const Words& line, const Environment& environment) {
   const auto names_hosts = [](std::string_view word) {
+    if (word.ends_with("_hostfile")) return true;
     if (!word.starts_with('-')) return false;
     word.remove_prefix(word.starts_with("--") ? 2 : 1);
     return is_in(" H f app configfile default-hostfile host hostfile hosts machinefile rankfile rf ",
                  word.substr(0, word.find('=')));
   };
   const auto is_set = [&](const char* name) { return environment.contains(name); };
+  const auto is_host_file = [](const auto& variable) {
+    const std::string name = to_lower(variable.first);
+    return name.ends_with("hostfile") || name.ends_with("host_file");
+  };
   const bool is_on_its_only_node =
       is_set("SLURMD_NODENAME") && value_of(environment, "SLURM_JOB_NUM_NODES") == "1";
   if (is_on_its_only_node) return false;
-  return is_srun(line.front()) || job_id(environment) || is_set("HYDRA_HOST_FILE") || is_set("PE_HOSTFILE") ||
+  return is_srun(line.front()) || job_id(environment) || std::ranges::any_of(environment, is_host_file) ||
          std::ranges::any_of(line, names_hosts);
 }
 

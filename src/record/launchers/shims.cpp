@@ -15,7 +15,10 @@
 #include "base/text.hpp"
 #include "record/launch.hpp"
 #include "record/process_state.hpp"
+#include "record/tracing/containers.hpp"
+#include "record/tracing/injection.hpp"
 #include "sensors/cpu_model/process_tree.hpp"
+#include "wire/folder.hpp"
 
 namespace wattline {
 namespace {
@@ -45,6 +48,27 @@ std::string without_shims(const std::string& path) {
   return join(folders, ":");
 }
 
+/// The flags on the command line and in the scripts that it names, behind a launcher's name.
+Words flags_in(const Words& command, const std::string& path) {
+  Words words{"mpirun"};
+  for (const std::string& argument : command) {
+    std::string text = argument;
+    std::error_code ignored;
+    const fs::path file = find_program(argument, path).value_or(argument);
+    constexpr std::uintmax_t largest_script = 1 << 20;
+    if (fs::is_regular_file(file, ignored) && fs::file_size(file, ignored) < largest_script) {
+      const std::string content = read_file(file).value_or("");
+      if (content.find('\0') == std::string::npos) text += ' ' + content;
+    }
+    std::ranges::replace_if(
+        text, [](char c) { return std::string_view("\t\n\"'=").find(c) != std::string_view::npos; }, ' ');
+    for (const std::string_view word : split(text, ' ')) {
+      if (word.starts_with('-')) words.emplace_back(word);
+    }
+  }
+  return words;
+}
+
 bool is_this_command(pid_t process) {
   std::error_code ignored;
   return fs::equivalent(formatted("/proc/{}/exe", process), "/proc/self/exe", ignored);
@@ -63,10 +87,13 @@ bool may_call_launchers(const Words& command, const Environment& environment) {
   });
 }
 
-Shims::Shims(const Words& rank_command, const Environment& environment) {
+Shims::Shims(const Words& command, const Words& rank_command, const Environment& environment) {
   const std::string path = without_shims(value_of(environment, "PATH"));
+  // Scripts find MPI's other commands beside mpirun, so that is left alone unless it may be needed.
+  const bool follows_mpirun = is_step_of_its_own(flags_in(command, path), environment);
   Words present;
   for (const std::string_view name : launcher_names()) {
+    if (!follows_mpirun && !is_srun(name)) continue;
     if (!path.empty() && find_program(std::string(name), path)) present.emplace_back(name);
   }
   if (present.empty()) return;
@@ -106,8 +133,12 @@ std::optional<int> run_as_shim(const Words& arguments, const std::function<void(
   Words line = arguments;
   // Open MPI takes a full path as its prefix on other nodes.
   line.at(0) = contains(arguments.at(0), "/") ? real : name;
+  // A container's flags must name each rank's ring folder, not the script's.
+  Words for_ranks = line;
+  for (std::string& word : for_ranks)
+    word = with_ring_folder(word, any_ring_folder, value_of(current_environment(), wire::folder_variable));
   const CarriedLaunch carried =
-      carry_recording(line, {stored.begin() + 1, stored.end() - 1}, current_environment());
+      carry_recording(for_ranks, {stored.begin() + 1, stored.end() - 1}, current_environment());
   if (carried.loss) notify(carried.loss->message);
   if (carried.line) forget_outer_probes();
   const int status = replace_process(real, carried.line.value_or(line));

@@ -20,7 +20,7 @@ bool may_call_launchers(const Words& command, const Environment& environment);
 /// command under the name of each launcher that the PATH has.
 class Shims {
  public:
-  Shims(const Words& rank_command, const Environment& environment);
+  Shims(const Words& command, const Words& rank_command, const Environment& environment);
   Shims(const Shims&) = delete;
   Shims& operator=(const Shims&) = delete;
   ~Shims();
