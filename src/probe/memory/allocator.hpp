@@ -41,7 +41,7 @@ struct Allocator {
 };
 
 /// Until the first call, its functions are stand-ins that fill it in.
-extern Allocator next_allocator;
+extern constinit Allocator next_allocator;
 
 /// Fills it in, unless that is done. It allocates nothing through the probe.
 void find_allocator();

@@ -12,7 +12,7 @@ namespace wattline::probe::memory {
 inline constexpr std::uint32_t while_loading = 1;
 inline constexpr std::uint32_t on_mpi_threads = 2;
 
-extern std::atomic<wire::MemoryFile*> current_file;
+extern constinit std::atomic<wire::MemoryFile*> current_file;
 
 /// Private until `share_figures`, and again in a forked child.
 inline wire::MemoryFile& memory_file() {

@@ -36,6 +36,6 @@ class OwnerTags {
   unsigned spacing_bits_ = 0;
 };
 
-extern OwnerTags owner_tags;
+extern constinit OwnerTags owner_tags;
 
 }  // namespace wattline::probe::memory

@@ -15,7 +15,7 @@ void stop_reading_variables();
 void read_variables();
 
 /// A burst of messages can come and go between two of the recorder's samples, but it raises MPI's peak.
-extern std::atomic<std::int64_t> peak_worth_a_reading;
+extern constinit std::atomic<std::int64_t> peak_worth_a_reading;
 
 /// On leaving any other call.
 inline void read_variables_if_due(const wire::MemoryFile& file) {

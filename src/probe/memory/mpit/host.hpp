@@ -53,7 +53,7 @@ struct Users {
   std::atomic<bool> probe = false;
 };
 
-extern Users users;
+extern constinit Users users;
 
 /// Whether the thread is in a call that the probe has passed down, in the library's own terms.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local bool is_below_probe;
