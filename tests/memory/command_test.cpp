@@ -79,6 +79,9 @@ TEST_P(MemoryCommand, CountsAWindowThatAllRanksTouchOnce) {
   EXPECT_GT(mebibytes(job["mean"]["mpi"]["shared_resident_bytes"]), 24);
   EXPECT_THAT(mebibytes(job["total"]["mpi"]["shared_resident_bytes"]), AllOf(Ge(24), Lt(38)));
   EXPECT_EQ(mebibytes(job["total"]["app"]["shared_resident_bytes"]), 12);
+  Json& growth = job["ranks"][0]["growth"][0];
+  EXPECT_EQ(growth["call"], "MPI_Win_allocate_shared");
+  EXPECT_NEAR(mebibytes(growth["kept_bytes"]), 24, 1);
 }
 
 TEST_P(MemoryCommand, ShowsAFloodOnTheReceiverAlone) {

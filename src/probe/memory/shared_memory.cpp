@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -29,6 +31,12 @@ int noting(int result, std::int64_t bytes) {
   if (!std::string_view(figures.by_call[call].name).starts_with("MPI_File_"))
     figures.shared_made[call] += bytes;
   return result;
+}
+
+void watch_new_file(int descriptor) {
+  if (descriptor < 0 || this_thread.call <= on_mpi_threads) return;
+  settle_shared_file();
+  growing_file = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
 }
 
 bool is_growing_file(int descriptor) {
@@ -64,10 +72,15 @@ int shmget(key_t key, std::size_t bytes, int flags) noexcept {
 int shm_open(const char* name, int flags, mode_t mode) {
   static constinit std::atomic<int (*)(const char*, int, mode_t)> known;
   const int descriptor = next_of(known, "shm_open")(name, flags, mode);
-  if (descriptor >= 0 && (flags & O_EXCL) != 0 && this_thread.call > on_mpi_threads) {
-    settle_shared_file();
-    growing_file = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-  }
+  if ((flags & O_EXCL) != 0) watch_new_file(descriptor);
+  return descriptor;
+}
+
+/// MPICH makes its windows so.
+int mkstemp(char* pattern) {
+  static constinit std::atomic<int (*)(char*)> known;
+  const int descriptor = next_of(known, "mkstemp")(pattern);
+  if (std::strstr(pattern, "/mpich_shar") != nullptr) watch_new_file(descriptor);
   return descriptor;
 }
 
