@@ -82,6 +82,7 @@ Json joint_json(const JointUse& use) {
 }
 
 Json source_json(const MemorySource& source) {
+  if (source.is_unowned) return {{"owner", nullptr}, {"call", nullptr}, {"memory", "resident"}};
   return {{"owner", source.call.empty() ? "app" : "mpi"},
           {"call", text_or_null(source.call)},
           {"memory", source.is_shared ? "shared" : "heap"}};

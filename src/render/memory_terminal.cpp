@@ -48,10 +48,15 @@ std::string suspect_text(const JobMemory& job, const EarlyEnd& end) {
       formatted("It was {} {}.", call, is_gone ? "when it ended" : "at its last sample");
   if (!end.grew) return formatted("No growth shows; the largest was {}. {}", who, where);
   const Gain& gain = *end.grew;
+  if (gain.source.is_unowned) {
+    return formatted("What grew most is {}, of {}: by {} in the last {}. {}", gain.source.text(), who,
+                     bytes_text(gain.late_bytes), format_duration(gain.late_s), where);
+  }
   const std::string late =
-      gain.late_bytes >= mebibyte
-          ? formatted(", {} of it in the last {}", bytes_text(gain.late_bytes), format_duration(gain.late_s))
-          : "";
+      gain.late_s > 0 ? formatted(", {} of it in the last {}",
+                                  gain.late_bytes >= mebibyte ? bytes_text(gain.late_bytes) : "little",
+                                  format_duration(gain.late_s))
+                      : "";
   return formatted("What grew most is {}, of {}: to {}{}. {}", gain.source.text(), who,
                    bytes_text(gain.bytes), late, where);
 }

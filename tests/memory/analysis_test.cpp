@@ -203,6 +203,16 @@ TEST(EarlyEnd, BlamesStartUpOnlyOfARankThatDiedInIt) {
   EXPECT_EQ(run_of({{.ranks = {rank}}}).jobs.at(0).early_end.value().grew.value().source.call, "MPI_Init");
 }
 
+TEST(EarlyEnd, FindsGrowthThatIsInNoHeap) {
+  const RankMemory large = rank_with("", [](double) { return 300; }, 0, 2, MemoryMoment::gone);
+  RankMemory mapper = rank_with("", [](double) { return 1; }, 1, 2, MemoryMoment::gone);
+  for (MemorySample& sample : mapper.samples) sample.resident = level(50 * to_seconds(sample.time));
+  const EarlyEnd end = run_of({{.ranks = {large, mapper}}}).jobs.at(0).early_end.value();
+  EXPECT_EQ(end.rank, 1U);
+  EXPECT_TRUE(end.grew.value().source.is_unowned);
+  EXPECT_EQ(end.grew.value().late_bytes, 250 * mb);
+}
+
 TEST(EarlyEnd, AProcessThatNeverStartsMpiIsNoRank) {
   RankMemory helper = rank_with("", [](double) { return 5; }, 0, 1, MemoryMoment::gone);
   helper.rank.reset();

@@ -87,8 +87,10 @@ Suspect find_suspect(const JobMemory& job, const std::vector<std::size_t>& candi
   for (const std::size_t rank : candidates) {
     // Among ranks that grew alike, the one that died is the news.
     const auto first = firsts.find(job.ranks[rank].node);
-    const double weight = first != firsts.end() && first->second == rank ? 1.25 : 1;
+    const bool died_first = first != firsts.end() && first->second == rank;
     for (const Gain& gain : job.ranks[rank].gains) {
+      // A sender's resident size grows with the segments that its receiver makes.
+      const double weight = (died_first ? 1.25 : 1) * (gain.source.is_unowned ? 0.25 : 1);
       late_alone.consider({weight * (gain.late_bytes - usual_late.at(gain.source)), rank, &gain});
       late.consider({weight * gain.late_bytes, rank, &gain});
       unusual.consider({weight * (gain.bytes - usual.at(gain.source)), rank, &gain});

@@ -14,6 +14,8 @@ constexpr double least_leak = mebibyte / 4;
 constexpr double least_growth = mebibyte;
 /// A few peers' first messages take less.
 constexpr double least_flood = 4 * mebibyte;
+/// Code, stacks and the probes' rings come into memory bit by bit too.
+constexpr double least_unowned = 32 * mebibyte;
 constexpr std::int64_t long_queue = 1000;
 constexpr const char* mpi_threads = "(MPI's threads)";
 
@@ -214,6 +216,17 @@ Growth describe(const MemorySource& source, const Series& series, double life_s)
   return growth;
 }
 
+double late_resident_gain(std::span<const MemorySample> samples, double from_s) {
+  std::optional<double> before;
+  double last = 0;
+  for (const MemorySample& sample : samples) {
+    if (!sample.resident) continue;
+    last = stored_bytes(sample.resident->now);
+    if (!before || to_seconds(sample.time) <= from_s) before = last;
+  }
+  return last - before.value_or(0);
+}
+
 bool is_flood(const Growth& growth, double peak, bool has_long_queue) {
   const std::string& call = growth.source.call;
   if (call.empty() || peak < least_flood || makes_objects(call)) return false;
@@ -224,6 +237,7 @@ bool is_flood(const Growth& growth, double peak, bool has_long_queue) {
 }  // namespace
 
 std::string MemorySource::text() const {
+  if (is_unowned) return "resident memory that no new heap block explains";
   if (call.empty()) return "the program's heap";
   return (is_shared ? "MPI's shared memory in " : "MPI's heap in ") + call;
 }
@@ -264,6 +278,9 @@ std::vector<Gain> find_gains(std::span<const MemorySample> samples) {
     const double held = series.points.back().level;
     gains.push_back({source, held, std::max(held - level_at(series.points, half_s), 0.0), half_s});
   }
+  double unowned = late_resident_gain(samples, to_seconds(start) + half_s);
+  for (const Gain& gain : gains) unowned -= gain.late_bytes;
+  if (unowned >= least_unowned) gains.push_back({{.is_unowned = true}, unowned, unowned, half_s});
   return gains;
 }
 

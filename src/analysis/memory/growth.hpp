@@ -16,6 +16,8 @@ namespace wattline {
 struct MemorySource {
   std::string call;  ///< Empty for the program's heap.
   bool is_shared = false;
+  /// Resident pages that no new block explains: from plain mmap, or older blocks touched only now.
+  bool is_unowned = false;
 
   auto operator<=>(const MemorySource&) const = default;
   /// Such as "MPI's heap in MPI_Recv".
