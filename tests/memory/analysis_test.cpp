@@ -28,7 +28,7 @@ RankMemory rank_with(const std::string& call, const std::function<double(double)
   for (int tick = 0; tick <= 100; ++tick) {
     held.now = level(mebibytes(tick / 10.0)).now;
     held.peak = std::max(held.peak, held.now);
-    rank.samples.push_back({.time = tick * 100 * millisecond,
+    rank.samples.push_back({.time = 100 * millisecond * tick,
                             .heap = call.empty() ? Heap{.app = held} : Heap{held, {}, {{call, held}}}});
   }
   rank.samples.back().moment = end;
