@@ -48,6 +48,23 @@ bool all_runs_have(std::size_t usual, const PackedTimes& all, Nanos longest_step
   return true;
 }
 
+/// The largest power of ten that divides all steps.
+Nanos clock_tick(std::span<const Nanos> steps) {
+  Nanos tick = second;
+  for (const Nanos step : steps) {
+    while (step % tick != 0) tick /= 10;
+  }
+  return tick;
+}
+
+/// Whether nine in ten of at least `least` runs have `usual` rows. The first and the last may be cut.
+bool nearly_all_have(std::size_t usual, std::span<const std::size_t> lengths, std::size_t least) {
+  if (lengths.size() < least) return false;
+  const auto whole = lengths.subspan(1, lengths.size() - 2);
+  const auto others = std::ssize(whole) - std::ranges::count(whole, usual);
+  return others * 10 <= std::ssize(whole);
+}
+
 }  // namespace
 
 std::optional<Bursts> find_bursts(const PackedTimes& times) {
@@ -57,15 +74,24 @@ std::optional<Bursts> find_bursts(const PackedTimes& times) {
   // Even with the most GPUs, one step in sixteen is a wait.
   const Nanos wait = quantile(steps, 0.96);
   if (wait <= 0) return std::nullopt;
+  const Nanos step = quantile(steps, 0.25);
+  const bool slow = wait >= 50 * millisecond;
+  const bool distinct = step * 4 <= wait && slow;
+  const bool beyond_rounding = step > 0 && wait - step > clock_tick(steps);
+  // The less the bursts stand out, the more of them it takes.
+  const std::size_t least_rounds = distinct ? 5 : (slow || step * 3 <= wait ? 10 : 30);
 
-  const auto lengths = run_lengths(sample, wait / 2);
-  const std::size_t usual = quantile(lengths, 0.5);
-  const auto typical = static_cast<std::size_t>(std::ranges::count(lengths, usual));
-  if (usual < 2 || usual > most_in_a_round || typical < 2 || typical * 3 < lengths.size() * 2)
-    return std::nullopt;
-
-  return Bursts{usual, all_runs_have(usual, times, wait / 2),
-                quantile(steps, 0.25) * 4 <= wait && wait >= 50 * millisecond};
+  for (const Nanos longest_step : {wait / 2, wait / 10 * 7}) {
+    const auto lengths = run_lengths(sample, longest_step);
+    const std::size_t usual = quantile(lengths, 0.5);
+    const auto typical = static_cast<std::size_t>(std::ranges::count(lengths, usual));
+    if (usual < 2 || usual > most_in_a_round || typical < 2 || typical * 3 < lengths.size() * 2) continue;
+    const bool steady = beyond_rounding && nearly_all_have(usual, lengths, least_rounds);
+    // One GPU that is polled fast may have waits that are hardly longer than its steps.
+    if (longest_step == wait / 2 || (slow && steady))
+      return Bursts{usual, all_runs_have(usual, times, longest_step), distinct, steady};
+  }
+  return std::nullopt;
 }
 
 std::optional<std::size_t> find_value_cycle(std::span<const double> values, double noise) {

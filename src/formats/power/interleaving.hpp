@@ -21,6 +21,8 @@ struct Bursts {
   /// The waits are far longer than the steps within a burst. One GPU that is polled fast also gives pairs of
   /// rows, as its sensor refreshes, but less distinct ones.
   bool distinct = false;
+  /// Nearly all of many bursts have that many rows, which neither jitter nor a coarse clock brings about.
+  bool steady = false;
 };
 
 /// Nothing where the rows come one by one.

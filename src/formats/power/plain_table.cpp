@@ -1,9 +1,13 @@
 #include "formats/power/plain_table.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <span>
 #include <utility>
 
 #include "base/formatted.hpp"
+#include "formats/power/bare_watts.hpp"
+#include "formats/power/device_column.hpp"
 #include "formats/power/interleaving.hpp"
 #include "formats/power/log_rows.hpp"
 #include "formats/power/log_table.hpp"
@@ -76,24 +80,43 @@ std::vector<ValueColumn> choose_values(const TableReader& table, const ImportOpt
 }
 
 std::optional<std::size_t> find_device_column(const TableLayout& layout) {
-  if (const auto named = layout.header.find({"device", "device_id", "gpu", "gpu_id", "gpu_index"}))
-    return named;
+  for (const std::string_view key : {"device", "device_id", "gpu", "gpu_id", "gpu_index"}) {
+    if (const auto named = find_label_column(layout, key)) return named;
+  }
   // These may also number the rows, or hold one value throughout.
   for (const std::string_view key :
        {"uuid", "gpu_uuid", "bus_id", "pci_bus_id", "card", "gpu_idx", "device_index", "index"}) {
-    const auto column = layout.header.find({key});
+    const auto column = find_label_column(layout, key);
     const std::size_t values = column ? distinct_values(layout, *column) : 0;
     if (values > 1 && values * 2 <= layout.sample.size()) return column;
   }
-  return std::nullopt;
+  return find_column_of_turns(layout);
 }
 
-/// A load may alternate from row to row, but not in step with bursts of rows.
+/// Levels that are drawn by their corners come in pairs of rows: one level's end and the next one's start.
+bool is_staircase(std::span<const Nanos> times, std::span<const double> values) {
+  bool changes = false;
+  for (std::size_t row = 2; row < values.size(); ++row) {
+    if (values[row] == values[row - 1]) continue;
+    if (times[row] - times[row - 1] > times[row - 1] - times[row - 2]) return false;
+    changes = true;
+  }
+  return changes;
+}
+
+/// One device's rows may come in bursts by chance, but not steadily, nor in step with a load that alternates.
 void refuse_devices_in_turn(PowerLog& log) {
   const LoggedSeries& series = log.devices().front().series;
   const auto bursts = find_bursts(series.times());
-  if (!bursts || !bursts->distinct || series.line_of_tie() > 0) return;
-  if (find_value_cycle(series.values(0).unpacked(sample_rows), power_noise_w) != bursts->rows) return;
+  if (!bursts) return;
+  const auto values = series.values(0).unpacked(sample_rows);
+  const bool values_cycle = bursts->distinct && series.line_of_tie() == 0 &&
+                            find_value_cycle(values, power_noise_w) == bursts->rows;
+  const bool of_one_device =
+      log.columns().front().is_counter()
+          ? std::ranges::adjacent_find(values, std::greater{}) == values.end()
+          : bursts->rows == 2 && is_staircase(series.times().unpacked(sample_rows), values);
+  if (!values_cycle && (!bursts->steady || of_one_device)) return;
   throw Error::in_file(
       log.file(), formatted("its rows come in rounds of {}, as if several devices take turns", bursts->rows),
       formatted("add a device column, or give --devices {} or --devices 1", bursts->rows));
@@ -133,21 +156,13 @@ std::optional<Recording> read_plain_table(LineReader& lines, const ImportOptions
 }
 
 std::optional<Recording> read_bare_watts(LineReader& lines, const ImportOptions& options) {
-  const auto head = lines.head_lines();
-  const auto is_watts = [](std::string_view line) {
-    line = trim(line);
-    return parse_double(line.ends_with('W') ? line.substr(0, line.size() - 1) : line).has_value();
-  };
-  const auto is_blank = [](std::string_view line) { return trim(line).empty(); };
-  const auto first = std::ranges::find_if_not(head, is_blank);
-  // A first line of words is the header of something else, such as temperatures.
-  if (first == head.end() || (!is_watts(*first) && !is_placeholder(trim(*first)))) return std::nullopt;
-  const auto filled = std::ssize(head) - std::ranges::count_if(head, is_blank);
-  if (std::ranges::count_if(head, is_watts) * 3 < filled * 2) return std::nullopt;
-  const Column power{"power", "power", "W"};
+  auto found = find_bare_watts(lines, options);
+  if (!found) return std::nullopt;
+  const Column power = found->layout.header.columns.front();
   const auto unit = stated_unit(power, options, lines.file(), 1);
-  TableReader table(lines, {.header = {{power}}, .decimal_mark = DecimalMark::point});
+  TableReader table(lines, std::move(found->layout));
   PowerLog log = read_log_rows(table, {.values = {{0, power.name, unit}}}, options);
+  log.warnings().insert(log.warnings().end(), found->warnings.begin(), found->warnings.end());
   const auto cycle =
       find_value_cycle(log.devices().front().series.values(0).unpacked(sample_rows), power_noise_w);
   if (cycle && !options.log.devices) {

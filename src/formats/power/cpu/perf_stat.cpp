@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -56,7 +57,7 @@ class PerfReader {
 
  private:
   void read_line(std::string_view line) {
-    if (contains(line, "Performance counter stats") || line.starts_with("# started on")) {
+    if (contains(line, "Performance counter stats") || contains(line, "# started on")) {
       run_ended_ = true;
       has_titles_ = true;
       averaged_ = averaged_ || contains(line, " runs)");
@@ -70,11 +71,22 @@ class PerfReader {
     // The value comes before the event's name, so a line that has that is whole enough.
     if (lines_.unterminated() && !count && starts_with_digit(trim(line)) && !contains(line, "seconds"))
       cut_ = true;
-    if (!count || (last_time_ && !count->time)) return;  // --summary repeats what the intervals said.
+    if (!count) return;
     if (count->garbled)
       throw Error::at_line(lines_.file(), lines_.line_number(), "this count cannot be read",
-                           "give perf's output as it wrote it");
-    add(*count, line);
+                           "give perf's output as it wrote it, without labels or line numbers");
+    if (!last_time_ || count->time) return add(*count, line);
+    if (!repeats_intervals(*count, line))
+      throw Error::at_line(lines_.file(), lines_.line_number(),
+                           "this count has no time, and is not the sum of the intervals above it",
+                           "give each run of perf its own file");
+  }
+
+  /// As --summary does.
+  bool repeats_intervals(const PerfCount& count, std::string_view line) {
+    if (!count.kind || !count.value || contains(line, "summary")) return true;
+    const double rounding = 0.005 * static_cast<double>(lengths_.size()) + 0.005 * *count.value;
+    return std::abs(run_joules_[{count.event, count.place}] - *count.value) <= rounding;
   }
 
   void add(const PerfCount& count, std::string_view line) {
@@ -89,6 +101,7 @@ class PerfReader {
       if (!count.time && count.value && *count.value < 1e18) lengths_.back() = std::llround(*count.value);
       return;
     }
+    run_joules_[key] += count.value.value_or(0);
     averaged_ = averaged_ || (!count.for_people && contains(line, "%"));
     if (options_.column &&
         !contains(to_lower(*options_.column), count.event.substr(count.event.find('-') + 1)))
@@ -99,7 +112,10 @@ class PerfReader {
 
   void start_interval(const PerfCount& count) {
     const bool runs_on = count.time && last_time_ && *count.time > *last_time_;
-    if (!runs_on) ++runs_;
+    if (!runs_on) {
+      ++runs_;
+      run_joules_.clear();
+    }
     lengths_.push_back(runs_on ? *count.time - *last_time_ : count.time);
     last_time_ = count.time;
     awaits_elapsed_ = count.for_people && !count.time && run_ended_;
@@ -140,6 +156,7 @@ class PerfReader {
   std::vector<std::optional<Nanos>> lengths_;
   std::optional<Nanos> last_time_;
   std::set<std::pair<std::string_view, std::string>> seen_;  ///< In this interval.
+  std::map<std::pair<std::string_view, std::string>, double> run_joules_;
   std::size_t runs_ = 0;
   bool run_ended_ = false;
   bool has_titles_ = false;
@@ -155,7 +172,7 @@ std::optional<Recording> read_perf_stat(LineReader& lines, const ImportOptions& 
   if (!contains(lines.head(), "energy-")) return std::nullopt;
   const auto is_energy = [](std::string_view line) {
     const auto count = read_perf_count(line);
-    return count && count->kind && !count->garbled;
+    return count && count->kind && (!count->garbled || has_digit(line.substr(0, line.find(count->event))));
   };
   if (std::ranges::none_of(split(lines.head(), contains(lines.head(), "\n") ? '\n' : '\r'), is_energy))
     return std::nullopt;

@@ -55,6 +55,17 @@ std::optional<Nanos> duration_in(std::string_view line) {
   return line.ends_with(" sec") ? exact_time(line.substr(0, line.size() - 4), second) : std::nullopt;
 }
 
+/// Older versions end each row of joules with `time`, the length of the interval.
+std::optional<std::size_t> find_length_column(const TableLayout& layout, const DomainColumn& domain,
+                                              const ImportOptions& options) {
+  const std::size_t last = layout.header.columns.size() - 1;
+  const Column& column = layout.header.columns[last];
+  const bool is_length = domain.quantity == Quantity::energy && !options.log.time_column &&
+                         to_lower(column.name) == "time" && column.unit.empty() &&
+                         last < layout.first_row.size() && !stamp_in(layout.first_row[last]);
+  return is_length ? std::optional(last) : std::nullopt;
+}
+
 /// Each interval is a block: a row for the whole system and then, without --Summary, a row for each CPU, of
 /// which the first of a package carries that package's figures again.
 class TurbostatReader {
@@ -65,7 +76,8 @@ class TurbostatReader {
         options_(options),
         columns_(std::move(columns)),
         times_(table, options.utc_offset, std::nullopt),
-        time_(find_time_column(table.header(), options)),
+        length_(find_length_column(table.layout(), columns_.front(), options)),
+        time_(length_ ? std::nullopt : find_time_column(table.header(), options)),
         id_(table.header().find({"package", "die", "node", "core", "cpu"})),
         package_(table.header().find({"package"})),
         system_(table.file()),
@@ -77,6 +89,7 @@ class TurbostatReader {
     while (table_.next()) read_row();
     end_unnamed_rows();
     Recording recording{.complete = !table_.cut()};
+    recording.warnings = doubts_;
     table_.finish(recording.warnings);
     times_.finish(recording.warnings);
     if (intervals_ == 0)
@@ -91,6 +104,7 @@ class TurbostatReader {
  private:
   struct Row {
     std::optional<Nanos> time;
+    std::optional<Nanos> length;
     std::vector<double> values;
   };
 
@@ -126,6 +140,8 @@ class TurbostatReader {
     Row row{.time = time_ ? times_.read(*time_) : std::nullopt};
     if (time_ && !row.time)
       throw table_.error(formatted("{} is not a time", excerpt(table_.cell(*time_))), time_forms);
+    if (const auto length = length_ ? table_.number(*length_) : std::nullopt)
+      row.length = exact_time(length->digits, second);
     for (const DomainColumn& column : columns_) row.values.push_back(value_in(column));
     return row;
   }
@@ -137,6 +153,7 @@ class TurbostatReader {
 
   void add_interval(const Row& row) {
     ++intervals_;
+    if (row.length) lengths_.push_back(*row.length);
     if (row.time) ends_.push_back(*row.time);
     for (std::size_t index = 0; index < columns_.size(); ++index)
       add_value(system_, columns_[index], "", row.values[index]);
@@ -152,13 +169,40 @@ class TurbostatReader {
     for (const Row& row : unnamed_rows_) others += row.values.front();
     const double rounding = 0.01 * static_cast<double>(unnamed_rows_.size()) + 0.002 * first;
     const bool adds_up = unnamed_rows_.size() > 1 && std::abs(others - first) <= rounding;
-    if (adds_up || (short_rows > 0 && short_rows + 1 >= unnamed_rows_.size())) {
+    if ((adds_up && (short_rows > 0 || is_one_interval())) ||
+        (short_rows > 0 && short_rows + 1 >= unnamed_rows_.size())) {
       unnamed_rows_.resize(1);
     } else if (short_rows > 0) {
       table_.skip_row("a row of this block lacks cells", "give turbostat's output with its tabs");
     }
     for (const Row& row : unnamed_rows_) add_interval(row);
     unnamed_rows_.clear();
+  }
+
+  /// Whether full rows that add up to the first are the system and its packages. Two steady intervals of
+  /// --Summary add up as well, but that prints its header only once.
+  bool is_one_interval() {
+    constexpr Nanos longest_sweep = 100 * millisecond;
+    const Row& first = unnamed_rows_.front();
+    const Row& last = unnamed_rows_.back();
+    if (!durations_.empty()) return true;
+    if (first.time && last.time) return *last.time - *first.time < longest_sweep;
+    // A lone package has the system's very joules, while its watts may be over a slightly different time.
+    const bool differ = unnamed_rows_.size() == 2 && first.values.front() != last.values.front();
+    if (differ && columns_.front().quantity == Quantity::energy) return false;
+    if (table_.repeated_headers() > 0) return true;
+    // Each CPU would have a row for these.
+    const bool of_cpus = table_.header().find({"avg_mhz", "bzy_mhz", "tsc_mhz", "busy", "irq"}).has_value();
+    if (differ && of_cpus) return false;
+    const bool one = !differ && !of_cpus;
+    doubts_.push_back(
+        {"assumed-intervals",
+         formatted(
+             "{}: no column says whose its {} rows are, and they are taken as {}; add CPU to turbostat's "
+             "--show to be sure",
+             table_.file(), unnamed_rows_.size(),
+             one ? "one interval of the system and its packages" : "intervals of --Summary")});
+    return one;
   }
 
   /// They do not where --cpu hid some.
@@ -194,6 +238,7 @@ class TurbostatReader {
       recording.warnings.push_back(
           {"runs-added", formatted("{}: it holds {} runs of turbostat, whose energy and time are added",
                                    table_.file(), durations_.size())});
+    if (durations_.size() != intervals_ && lengths_.size() == intervals_) durations_ = lengths_;
     const bool has_durations = durations_.size() == intervals_;
     if (time_ && (!has_durations || intervals_ == 1)) {
       if (auto edges = edges_from_times(recording, in_joules); edges.size() > 1) return edges;
@@ -219,6 +264,7 @@ class TurbostatReader {
   const ImportOptions& options_;
   std::vector<DomainColumn> columns_;
   TimeReader times_;
+  std::optional<std::size_t> length_;
   std::optional<std::size_t> time_;
   std::optional<std::size_t> id_;
   std::optional<std::size_t> package_;
@@ -226,7 +272,9 @@ class TurbostatReader {
   IntervalLog packages_;
   std::size_t intervals_ = 0;
   std::vector<Nanos> ends_;
-  std::vector<Nanos> durations_;
+  std::vector<Nanos> durations_;  ///< Of commands.
+  std::vector<Nanos> lengths_;
+  Warnings doubts_;
   std::size_t block_ = 0;
   std::vector<Row> unnamed_rows_;
   std::size_t short_rows_ = 0;  ///< Of this block. CPUs have them, since they lack the last columns.

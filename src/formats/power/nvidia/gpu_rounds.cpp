@@ -5,15 +5,30 @@
 
 #include "base/formatted.hpp"
 #include "base/text.hpp"
+#include "formats/power/device_column.hpp"
 #include "formats/power/interleaving.hpp"
 #include "formats/power/nvidia/nvidia_fields.hpp"
 
 namespace wattline::formats {
+namespace {
+
+/// A column such as `rank` shows that rows take turns, but not that each is of another GPU.
+std::size_t numbered_rows(const TableLayout& layout) {
+  constexpr std::size_t least_rounds = 8;
+  for (std::size_t column = 0; column < layout.header.columns.size(); ++column) {
+    const std::size_t count = indices_in_turn(layout, column);
+    if (count > 0 && layout.sample.size() >= least_rounds * count) return count;
+  }
+  return 0;
+}
+
+}  // namespace
 
 GpuRounds::GpuRounds(const TableReader& table, bool timed)
     : file_(table.file()),
       timed_(timed),
       stamp_lines_(table.layout().stamp_lines),
+      numbered_rows_(numbered_rows(table.layout())),
       temperature_(table.header().find({"temperature_gpu"})) {}
 
 void GpuRounds::observe(TableReader& table) {
@@ -56,12 +71,12 @@ std::size_t GpuRounds::count_gpus(const LoggedSeries& series) const {
   if (bursts.regular && (values_differ || times_differ)) return bursts.rows;
   const auto rows = rows_between_headers();
   if (rows && (!timed_ || *rows == 1 || stamp_lines_)) return *rows;
-  if (!values_differ && !times_differ) return 1;
+  if (!values_differ && !times_differ && !bursts.steady && numbered_rows_ == 0) return 1;
   throw Error::in_file(
       file_, "several GPUs seem to take turns in its rows, and no column tells them apart",
-      formatted(
-          "add index or uuid to --query-gpu or, if no row is missing, give their number with --devices {}",
-          bursts.rows > 0 ? bursts.rows : cycle.value_or(2)));
+      formatted("add index or uuid to --query-gpu or, if no row is missing, give their number with --devices "
+                "{}; for one GPU, give --devices 1",
+                bursts.rows > 0 ? bursts.rows : cycle.value_or(std::max<std::size_t>(numbered_rows_, 2))));
 }
 
 std::vector<Device> GpuRounds::separate(PowerLog& log, std::optional<std::size_t> stated_count) const {

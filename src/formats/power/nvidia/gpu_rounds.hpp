@@ -29,6 +29,7 @@ class GpuRounds {
   std::string file_;
   bool timed_;
   bool stamp_lines_;
+  std::size_t numbered_rows_;  ///< The length of the round that some column counts through; zero for none.
   std::optional<std::size_t> temperature_;
   std::vector<Device> first_rows_;
   std::vector<double> temperatures_;

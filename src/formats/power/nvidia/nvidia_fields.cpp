@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "formats/power/device_column.hpp"
 #include "formats/power/interleaving.hpp"
 #include "formats/power/log_rows.hpp"
 #include "formats/power/log_table.hpp"
@@ -17,6 +18,14 @@ std::string_view fact(const TableReader& table, std::size_t offset,
   const auto column = table.header().find(keys);
   const auto cell = column ? table.cell(column_beside(table.header(), *column, offset)) : "";
   return is_placeholder(cell) ? "" : cell;
+}
+
+std::string_view index_cell(const TableReader& table, std::size_t offset) {
+  for (const std::string_view key : {"gpu", "gpu_id", "gpu_index", "index", "card"}) {
+    if (const auto column = find_label_column(table.layout(), key))
+      return table.cell(column_beside(table.header(), *column, offset));
+  }
+  return "";
 }
 
 /// nvidia-smi writes "00000000:0A:00.0".
@@ -52,8 +61,9 @@ std::optional<std::size_t> find_gpu_column(const TableLayout& layout) {
   // container.
   for (const std::string_view key :
        {"uuid", "gpu_uuid", "pci_bus_id", "gpu_bus_id", "gpu", "gpu_id", "gpu_index", "index", "device",
-        "pci_bus", "serial", "gpu_serial", "gpu_idx", "minor_number"}) {
-    const auto column = layout.header.find({key});
+        "pci_bus", "serial", "gpu_serial", "gpu_idx", "minor_number", "card", "device_id", "device_index",
+        "bus_id"}) {
+    const auto column = find_label_column(layout, key);
     if (!column) continue;
     const auto mostly = [&](auto test) {
       return std::ranges::count_if(
@@ -62,7 +72,8 @@ std::optional<std::size_t> find_gpu_column(const TableLayout& layout) {
                  2 >
              std::ssize(layout.sample);
     };
-    const bool is_model_name = (key == "gpu" || key == "device") && layout.header.find({"index"}) &&
+    const bool is_model_name = (key == "gpu" || key == "device" || key == "card") &&
+                               layout.header.find({"index"}) &&
                                mostly([](std::string_view cell) { return !parse_double(cell); });
     if (mostly(is_placeholder) || is_model_name) continue;
     // Ids may be masked or copied, so a later column wins where it tells more GPUs apart and is no row
@@ -73,7 +84,9 @@ std::optional<std::size_t> find_gpu_column(const TableLayout& layout) {
     if (!best || (values > distinct_values(layout, *best) && values * 2 <= layout.sample.size()))
       best = column;
   }
-  return best;
+  if (best && distinct_values(layout, *best) > 1) return best;
+  const auto in_turn = find_column_of_turns(layout);
+  return in_turn ? in_turn : best;
 }
 
 Device describe_gpu(TableReader& table, std::size_t offset) {
@@ -81,7 +94,7 @@ Device describe_gpu(TableReader& table, std::size_t offset) {
              .name = std::string(fact(table, offset, {"name", "gpu_name"})),
              .uuid = std::string(fact(table, offset, {"uuid", "gpu_uuid"})),
              .pci_address = sysfs_address(fact(table, offset, {"pci_bus_id", "gpu_bus_id"}))};
-  const auto index = parse_integer(fact(table, offset, {"gpu", "gpu_id", "gpu_index", "index"}));
+  const auto index = parse_integer(index_cell(table, offset));
   if (index && *index >= 0 && *index < 1 << 16) gpu.index = static_cast<int>(*index);
   if (const auto driver = fact(table, offset, {"driver_version"}); !driver.empty())
     gpu.properties["driver"] = driver;
