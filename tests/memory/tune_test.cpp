@@ -132,7 +132,8 @@ TEST_P(TuneMishaps, SkipsWhatFailsOrHangsAndTakesSettingsPastTheLauncher) {
   // The script drops the variable, as a launcher may on the way to another node.
   const std::string script =
       "echo noise; case $MODE in hang) " + hang() + ";; fail) echo no good; exit 3;; esac; " +
-      "unset MODE; mpirun.mpich -n 1 sh -c 'echo \"$MODE\" >>seen; exec " + guest("holder") + " nothing'";
+      "unset MODE; mpirun.mpich -host localhost -n 1 sh -c 'echo \"$MODE\" >>seen; exec " + guest("holder") +
+      " nothing'";
   scratch.write("candidates", "# Mine\nMODE=fail\n\nMODE=hang\n");
   const Outcome outcome = run(
       tune({"--only-given", "--candidates", "candidates", "--try", "MODE='[a, b]'"}, {"sh", "-c", script}));

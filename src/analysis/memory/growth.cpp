@@ -82,7 +82,8 @@ class KeptShare {
       }
     }
     // Start-up also maps peers' segments, which it did not make.
-    if (for_objects == 0) mapped_before_ = mapped;
+    // A window is counted when its call ends, and mapped before that.
+    if (for_objects == 0 && !makes_objects(sample.open_call)) mapped_before_ = mapped;
     const double held = mapped - std::max(mapped_before_, at_start_up);
     share_ = for_objects > 0 ? std::clamp(held / for_objects, 0.0, 1.0) : 1;
     return share_;

@@ -140,12 +140,14 @@ std::optional<MemorySample> WatchedRank::sample(bool with_mappings) {
   // What was read during MPI_Init lacks MPI's segments, and must not be the last word on a killed rank.
   with_mappings = with_mappings || knows_init_ != knew_init;
   file().variables_wanted = 1;
+  std::optional<Mappings> mappings;
+  if (with_mappings && process_id_ != 0) {
+    mappings = mappings_of(parse_smaps(read_file(formatted("/proc/{}/smaps", process_id_)).value_or("")));
+  }
+  // After the mappings, so that it knows the call that made each of them.
   MemorySample sample = sample_of(file().now);
   if (process_id_ != 0) sample.resident = resident_size_of(process_id_);
-  if (with_mappings && process_id_ != 0) {
-    sample.mappings =
-        mappings_of(parse_smaps(read_file(formatted("/proc/{}/smaps", process_id_)).value_or("")));
-  }
+  sample.mappings = std::move(mappings);
   // What was read while it finalized or died is partly torn down.
   if (is_done() || (stored_ && !sample.mappings && !differs(*stored_, sample))) return std::nullopt;
   if (sample.mappings) {
