@@ -42,3 +42,11 @@ void free(void* block) {
   Header* header = unstamped(block);
   __libc_free(header != NULL ? header : block);
 }
+
+// libudev asks, and glibc would take the mark for its own header.
+size_t malloc_usable_size(void* block) {
+  if (block == NULL) return 0;
+  const uint64_t word = ((uint64_t*)block)[-1];
+  return (word & ~UINT64_C(1)) == mark ? ((Header*)block - 1)->bytes
+                                       : (word & ~UINT64_C(7)) - 8 - (word & 2) * 4;
+}
