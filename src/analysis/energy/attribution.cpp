@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -243,10 +244,10 @@ class Sweep {
   }
 
   void reopen(LaneState& lane, const std::vector<Frame>& frames) {
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-      lane.next_launched_from = frame->launched_from;
-      lane.next_range = frame->range;
-      begin(lane, frame->activity);
+    for (const Frame& frame : std::views::reverse(frames)) {
+      lane.next_launched_from = frame.launched_from;
+      lane.next_range = frame.range;
+      begin(lane, frame.activity);
     }
   }
 
