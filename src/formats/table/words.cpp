@@ -56,7 +56,7 @@ void join_where(Words& words, Belong belong) {
   std::string_view before;
   for (const std::string_view word : words) {
     if (count > 0 && belong(before, word)) {
-      words[count - 1] = {words[count - 1].data(), word.data() + word.size()};
+      words[count - 1] = std::string_view(words[count - 1].begin(), word.end());
     } else {
       words[count++] = word;
     }

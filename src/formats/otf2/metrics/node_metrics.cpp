@@ -68,7 +68,7 @@ NodeMetrics::Scope NodeMetrics::scope_of(const Location& recorder, const Metric&
     const TreeNode* described = topology_.tree_node(part);
     const auto node = described != nullptr && described->parent == own ? own : topology_.node_around(part);
     if (!node) return {own, "", several_nodes_ && part != own};
-    if (*node == part) return {*node};
+    if (*node == part || described == nullptr) return {*node};
     return {*node, formatted("{} {}", described->accelerator ? "gpu" : described->kind, described->name)};
   }
   auto group = recorder.group;
