@@ -138,7 +138,7 @@ std::optional<std::string> job_id(const Environment& environment) {
     return formatted("slurm-{}{}{}", whole, cluster.empty() ? "" : "@", cluster);
   }
   for (const char* name : {"PBS_JOBID", "LSB_JOBID"}) {
-    if (const std::string id = value_of(environment, name); !id.empty()) return id;
+    if (std::string id = value_of(environment, name); !id.empty()) return id;
   }
   // Workers that torchrun restarts are further steps.
   if (environment.contains("TORCHELASTIC_RUN_ID") && !pmix_launch(environment) && !has_pmi_rank(environment))

@@ -71,7 +71,7 @@ void learn_kernel(rocprofiler_kernel_id_t id, const char* symbol) {
     if (!block.compare_exchange_strong(none, fresh)) ::munmap(fresh, sizeof(Symbols));
   }
   (*block)[id % block_size] = ::strdup(symbol);
-}
+}  // NOLINT(clang-analyzer-unix.Malloc): the atomic slot keeps the copy.
 
 const char* symbol_of(rocprofiler_kernel_id_t id) {
   const Symbols* block =
