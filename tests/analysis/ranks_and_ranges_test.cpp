@@ -188,11 +188,12 @@ class FittedLaunches : public Traced {
   FittedLaunches() {
     method = Method::automatic;
     std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): the same run each time.
-    for (double time = 0.5; time < 19.5; time += 0.001 * static_cast<double>(random() % 8)) {
+    double time = 0.5;
+    while (time < 19.5) {
       const bool hot = random() % 2 == 0;
       const double end = time + 0.002 * static_cast<double>(1 + random() % 6);
       launches_.push_back({hot ? "hot" : "cool", time, end, hot ? 300.0 : 100.0});
-      time = end;
+      time = end + 0.001 * static_cast<double>(random() % 8);
     }
   }
 

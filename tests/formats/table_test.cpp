@@ -59,6 +59,7 @@ TEST(Tables, GiveTheSameJoulesHoweverTheyAreSaved) {
            "time_s power_w\n0 1000.5\n0.5 2000.5\n1 1000.5\n",
            "Run 7\n\n# Time (s)   Power [W]\n   0   1000,5\n 0,5   2000,5\n   1   1000,5\n",
            "time_s\t\tpower_w\n0\t1000.5\n0.5\t2000.5\n1\t1000.5\n",
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one text, too long for a line.
            "time power\n2024-03-15 10:00:00 1000.5 W\n2024-03-15 10:00:00.5 2.0005 kW\n2024-03-15 10:00:01 "
            "1000.5 W\n",
            "time_s  note  power_w\n0  at rest  1000.5\n0.5  \"a b\"  2000.5\n1  at rest  1000.5\n",

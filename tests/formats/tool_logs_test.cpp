@@ -264,6 +264,7 @@ TEST(Turbostat, APauseBetweenRunsIsAGap) {
 TEST(PerfStat, SummariesAreReadInEachFormAndLocale) {
   expect_total(
       5600.5,
+      // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one text, too long for a line.
       {" Performance counter stats for 'system wide':\n\n   5,500.25 Joules power/energy-pkg/\n   4,000.00 "
        "Joules power/energy-cores/ # 1.0 /sec\n"
        "   9,000.00 Joules power/energy-psys/\n   100.25 Joules power/energy-ram/\n   <not supported> Joules "

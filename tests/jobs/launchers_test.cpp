@@ -38,6 +38,7 @@ TEST(LaunchLine, FindsEachProgramAmongOptionsWithValues) {
            "srun -n1 * app a : -n2 -c 4 * test b",
            "srun --from-a-plugin value --another * app",
            "srun --help",
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one text, too long for a line.
            "/opt/bin/mpirun -np 2 --mca btl test -x A=b --map-by ppr:2:node --oversubscribe * remote : -n 1 "
            "* app",
            "mpiexec.mpich -genv A test -env B=c -ppn 2 -l -f hosts * app -n",

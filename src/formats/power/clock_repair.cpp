@@ -81,7 +81,7 @@ void undo_steps_back(LoggedSeries& series, const Course& course, const ClockCont
   const Nanos step = series.usual_step();
   const auto [from, to] = course.first_step_back;
   const bool like_summer_time =
-      context.local_dates && from - to <= hour && from - to >= hour - std::min(step, minute) * 2;
+      context.local_dates && from - to <= hour && from - to >= hour - std::clamp<Nanos>(step, 0, minute) * 2;
   if (std::abs(to - course.first_time) <= step / 2 && !like_summer_time) {
     throw Error::in_file(where, "the times start again, as if several devices or runs follow each other",
                          "give each its own file, or its own value in a device column");

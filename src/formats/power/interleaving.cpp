@@ -70,7 +70,10 @@ bool nearly_all_have(std::size_t usual, std::span<const std::size_t> lengths, st
 std::optional<Bursts> find_bursts(const PackedTimes& times) {
   const auto sample = times.unpacked(sample_rows);
   std::vector<Nanos> steps;
-  for (std::size_t row = 1; row < sample.size(); ++row) steps.push_back(sample[row] - sample[row - 1]);
+  // A stray date can be centuries off, and steps are multiplied below.
+  constexpr Nanos longest = 1'000'000 * second;
+  for (std::size_t row = 1; row < sample.size(); ++row)
+    steps.push_back(std::clamp(sample[row] - sample[row - 1], -longest, longest));
   // Even with the most GPUs, one step in sixteen is a wait.
   const Nanos wait = quantile(steps, 0.96);
   if (wait <= 0) return std::nullopt;
