@@ -330,6 +330,9 @@ TEST_F(Cuda, ABurstLargerThanARingLosesNothing) {
 }
 
 TEST(ProbeLibraries, NeedNothingButLibc) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer build's probes are unoptimised, and keep calls into the C++ library";
+#endif
   for (const auto& entry : std::filesystem::directory_iterator(binary_dir() / "lib")) {
     const std::string name = entry.path().filename();
     if (!name.starts_with("libwattline-") || name == "libwattline-cuda.so") continue;
